@@ -7,8 +7,8 @@
 
 #include <stdio.h>
 
-/* Locking memory takes about 0.6 ms for each MiB, so the ring starts small. */
-enum { SMALL_RING = 1 << 20, LARGE_RING = 4 * LS_FLIGHT_MAX_STAGE, STAGE_ALIGNMENT = 256 };
+/* Locking memory takes about 0.6 ms for each MiB, so the ring grows only as pieces do. */
+enum { SMALLEST_RING = 1 << 20, RING_GROWTH = 4, PIECES_IN_RING = 4, STAGE_ALIGNMENT = 256 };
 
 void ls_command_list_append(struct ls_command_list *list, struct ls_command *command)
 {
@@ -41,10 +41,13 @@ enum ls_progress ls_flight_check(struct ls_flight *flight, int result, const cha
                                                            : LS_PROGRESS_ISSUED;
 }
 
-static enum ls_progress grow_ring(struct ls_flight *flight, size_t size)
+static enum ls_progress grow_ring(struct ls_flight *flight, size_t at_least)
 {
     if (flight->ring.taken != flight->ring.freed)
         return LS_PROGRESS_BLOCKED;
+    size_t size = SMALLEST_RING;
+    while (size < at_least)
+        size *= RING_GROWTH;
     struct ls_memory larger = {.size = size, .kind = LS_MEMORY_HOST};
     if (ls_gpu_allocate(&flight->gpu->device, &larger, &flight->failure))
         return LS_PROGRESS_FAILED;
@@ -59,8 +62,8 @@ static enum ls_progress grow_ring(struct ls_flight *flight, size_t size)
 enum ls_progress ls_flight_stage(struct ls_flight *flight, size_t size, char **memory)
 {
     size = ls_round_up(size, STAGE_ALIGNMENT);
-    if (size > flight->ring.size / 4) {
-        enum ls_progress grown = grow_ring(flight, size > SMALL_RING / 4 ? LARGE_RING : SMALL_RING);
+    if (size * PIECES_IN_RING > flight->ring.size) {
+        enum ls_progress grown = grow_ring(flight, size * PIECES_IN_RING);
         if (grown != LS_PROGRESS_ISSUED)
             return grown;
     }
