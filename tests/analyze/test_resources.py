@@ -101,6 +101,11 @@ class Nvidia(AnalyzeTest):
         self.assertEqual(self.occupancy("sm_90", 16, 64, (227 << 10) + 1)[0], 0)
         self.assertIn("not even one group fits", self.words)
 
+    def test_local_memory_comes_in_units(self):
+        """These are the CUDA driver's answers on an H100."""
+        for local_bytes, groups in (6400, 31), (6401, 30), (7000, 28), (12672, 17), (12673, 16):
+            self.assertEqual(self.occupancy("sm_90", 16, 32, local_bytes)[0], groups)
+
     def test_without_ptxas(self):
         for tools, why in ({}, "is not on PATH"), ({"ptxas": "echo old; exit 1"}, "failed (old)"):
             self.only_tools(**tools)

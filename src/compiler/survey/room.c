@@ -5,6 +5,11 @@
 
 enum { UNLIMITED = INT32_MAX };
 
+static unsigned shares(struct ls_pool pool, uint64_t wanted)
+{
+    return pool.size && wanted ? pool.size / ls_round_up(wanted, pool.step) : UNLIMITED;
+}
+
 /* A multiprocessor deals its warps out to four schedulers. The Best Practices Guide's example shows
  * that each has a quarter of the registers: with 37 a thread, four blocks of 320 threads fit, where
  * one pool would hold five. */
@@ -16,11 +21,12 @@ static unsigned warps_with_registers(uint64_t per_thread)
 }
 
 /* What CUDA reserves for each block is why one block cannot have it all. The manuals give no unit
- * in which shared memory is handed out, so none is assumed. */
+ * in which shared memory is handed out; this one is what the driver's answers show on an H100. */
 static unsigned blocks_with_shared_memory(const struct ls_chip *chip, uint64_t bytes)
 {
+    enum { UNIT = 128 };
     uint64_t reserved = (uint64_t)(chip->local_kib - chip->group_kib) << 10;
-    return bytes + reserved ? (chip->local_kib << 10) / (bytes + reserved) : UNLIMITED;
+    return shares((struct ls_pool){chip->local_kib << 10, UNIT}, bytes + reserved);
 }
 
 static unsigned on_nvidia(const struct ls_chip *chip, struct ls_demand demand,
@@ -36,11 +42,6 @@ static unsigned on_nvidia(const struct ls_chip *chip, struct ls_demand demand,
     default:
         return UNLIMITED;
     }
-}
-
-static unsigned shares(struct ls_pool pool, uint64_t wanted)
-{
-    return pool.size && wanted ? pool.size / ls_round_up(wanted, pool.step) : UNLIMITED;
 }
 
 static unsigned on_amd(const struct ls_chip *chip, struct ls_demand demand,
