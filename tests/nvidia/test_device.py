@@ -294,6 +294,26 @@ class Failures(unittest.TestCase):
         explanation = "the kernel 'stray' used an address outside its memory on Double 0"
         self.assertGreaterEqual(output.count(explanation), 2)
 
+    def test_a_forked_child_is_refused_and_never_left_waiting(self):
+        code = """
+gpu, data = Gpu(), random_bytes(1 << 20)
+buffer = gpu.buffer(data)
+if os.fork() == 0:
+    event = cl.enqueue_copy(gpu.queue, buffer, data, is_blocking=False)
+    wait_until(lambda: event.command_execution_status <= 0)
+    print("status", event.command_execution_status, flush=True)
+    try:
+        cl.CommandQueue(gpu.context)
+    finally:
+        os._exit(0)
+os.wait()
+print("parent works", np.array_equal(gpu.read(buffer), data))
+"""
+        output = in_child(code, LOCKSTEP_EXPLAIN="1")
+        self.assertIn("status -5", output)
+        self.assertIn("parent works True", output)
+        self.assertRegex(output, "clCreateCommandQueue.* was forked after its parent had looked")
+
     def test_a_refused_launch_fails_alone(self):
         output = in_child("launch_and_report('greedy')", LOCKSTEP_EXPLAIN="1")
         for line in "status -5", "Double 0 works True", "launch 'greedy' in groups of 64 x 1 x 1":

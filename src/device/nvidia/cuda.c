@@ -3,6 +3,7 @@
 
 #include "base/checked.h"
 #include "os/clock.h"
+#include "os/fork.h"
 #include "os/thread.h"
 
 #include <CL/cl.h>
@@ -19,7 +20,7 @@ struct ls_cuda ls_cu;
 
 static atomic_uint holders, exiting;
 static _Thread_local bool held;
-static pid_t opener;
+static unsigned opener; /* the incarnation that started CUDA */
 
 #define SYMBOL(name, suffix, parameters) {"cu" #name #suffix, &ls_cu.name},
 
@@ -58,17 +59,24 @@ bool ls_cuda_is_exiting(void)
 static void wait_for_holders(void)
 {
     exiting = 1;
-    if (getpid() != opener)
+    if (ls_incarnation() != opener)
         return; /* a forked child has the count but not the threads */
     uint64_t deadline = ls_now() + ((uint64_t)EXIT_PATIENCE_SECONDS * LS_SECOND);
     while (holders > 0 && ls_now() < deadline)
         ls_sleep_on(&exiting, 1, LS_MILLISECOND);
 }
 
+int ls_cuda_check_fork(struct ls_error *error)
+{
+    if (ls_incarnation() == opener)
+        return CL_SUCCESS;
+    return ls_fail(error, CL_OUT_OF_RESOURCES,
+                   "this process was forked after its parent had looked for GPUs, and CUDA does "
+                   "not work in such a child; fork first, or start a new program");
+}
+
 const char *ls_cuda_text(int result)
 {
-    if (result == LS_CUDA_ERROR_NOT_INITIALIZED && opener && getpid() != opener)
-        return "this process was forked after its parent had looked for GPUs, which CUDA forbids";
     const char *text = NULL;
     ls_cu.GetErrorString(result, &text);
     return text ? text : "an unknown error";
@@ -136,7 +144,7 @@ int ls_cuda_open(struct ls_error *absence)
                 version % 1000 / 10);
         return 0;
     }
-    opener = getpid();
+    opener = ls_incarnation();
     atexit(wait_for_holders); /* after cuInit, so that it runs before libcuda's own */
     return version;
 }

@@ -22,7 +22,6 @@ typedef struct cu_stream *cu_stream;
 enum {
     LS_CUDA_SUCCESS = 0,
     LS_CUDA_ERROR_OUT_OF_MEMORY = 2,
-    LS_CUDA_ERROR_NOT_INITIALIZED = 3,
     LS_CUDA_ERROR_NO_DEVICE = 100,
     LS_CUDA_ERROR_NOT_READY = 600,
     LS_CUDA_ERROR_ILLEGAL_ADDRESS = 700,
@@ -154,6 +153,9 @@ extern struct ls_cuda {
 
 /* Loads and starts NVIDIA's driver. Gives its CUDA version, as 12040 for 12.4, or 0 and why not. */
 int ls_cuda_open(struct ls_error *absence);
+
+/* Fails in a child that was forked after that. */
+int ls_cuda_check_fork(struct ls_error *error);
 
 /* What a CUresult means, as a clause. */
 const char *ls_cuda_text(int result);

@@ -26,6 +26,8 @@ static const struct ls_device_ops ops = {
 
 int ls_gpu_start(struct ls_gpu *gpu, struct ls_error *error)
 {
+    if (ls_cuda_check_fork(error))
+        return error->code;
     if (gpu->lost) {
         *error = gpu->fault;
         return error->code;

@@ -30,7 +30,8 @@ static inline struct ls_gpu *ls_gpu_of(struct ls_device *device)
     return (struct ls_gpu *)device;
 }
 
-/* Creates the GPU's context if need be. Fails if it cannot, or if the GPU is lost. */
+/* Creates the GPU's context if need be. Fails if it cannot, or if the GPU is lost to this process.
+ */
 int ls_gpu_start(struct ls_gpu *gpu, struct ls_error *error);
 
 /* CUDA calls for a started GPU stand between these. The host program may use CUDA too, so its own

@@ -229,6 +229,11 @@ static bool continues_long_run(struct ls_gpu_stream *stream)
 void ls_gpu_submit(struct ls_stream *base, struct ls_command *command)
 {
     struct ls_gpu_stream *stream = (struct ls_gpu_stream *)base;
+    struct ls_error error;
+    if (ls_cuda_check_fork(&error)) { /* the worker stayed behind in the parent */
+        command->done(command, &error);
+        return;
+    }
     bool awaited = command->awaited;
     bool here = (!continues_long_run(stream) && is_quick(command)) || awaited;
 
