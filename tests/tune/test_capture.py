@@ -62,7 +62,7 @@ class Capture(TuneTest):
             }''').k
             import ctypes
             pointers = (ctypes.c_void_p * 1)(data.ctypes.data)
-            assert not ctypes.CDLL('libOpenCL.so.1').clSetKernelExecInfo(
+            assert not ctypes.CDLL(cl._cl.__file__).clSetKernelExecInfo(
                 ctypes.c_void_p(k.int_ptr), 0x11B6, ctypes.c_size_t(8), pointers)
             k(queue, (4,), None, cl.SVM(table[1:])).wait()""")
 

@@ -276,11 +276,12 @@ static enum ls_trial_outcome run(struct ls_replay *replay, struct ls_trial *tria
         exchange->facts.build_time = build_end - start;
         exchange->facts.first_launch_time = ls_now() - build_end;
     }
-    if (ls_replay_verify(replay, built->kernel, trial))
+    outcome = ls_replay_verify(replay, built->kernel, trial);
+    if (outcome == LS_CORRECT)
         return measure(replay, built->kernel, trial, exchange->allowance);
     for (uint32_t i = 0; i < replay->subject->capture.memory_count; i++)
         replay->memories[i].spoilt = true;
-    return LS_WRONG;
+    return outcome;
 }
 
 void ls_replay_trial(struct ls_replay *replay)

@@ -71,8 +71,9 @@ bool ls_replay_restore(struct ls_replay *replay);
 bool ls_replay_read(struct ls_replay *replay, uint32_t index);
 bool ls_replay_guard_is_whole(const struct ls_replay *replay, uint32_t index);
 
-/* Judges the output of a launch. False if it is wrong or cannot be read. */
-bool ls_replay_verify(struct ls_replay *replay, cl_kernel kernel, struct ls_trial *trial);
+/* Judges the output of a launch. A launch whose output cannot be read has crashed. */
+enum ls_trial_outcome ls_replay_verify(struct ls_replay *replay, cl_kernel kernel,
+                                       struct ls_trial *trial);
 
 /* An argument's name or type's name; empty if the driver does not tell. */
 enum { LS_ARGUMENT_TEXT = 1024 };

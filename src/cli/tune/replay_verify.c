@@ -48,14 +48,13 @@ static struct ls_element element_of(const struct ls_replay *replay, cl_kernel ke
     return ls_element_named(type);
 }
 
+/* The memory has been read into `scratch`. */
 static bool verify_memory(struct ls_replay *replay, cl_kernel kernel, struct ls_trial *trial,
                           uint32_t index)
 {
     const struct ls_subject *subject = replay->subject;
     const struct ls_captured_memory *memory = &subject->capture.memories[index];
     struct ls_exchange *exchange = replay->exchange;
-    if (!ls_replay_read(replay, index))
-        return false;
     int argument = argument_for(replay, kernel, index);
     char name[LS_ARGUMENT_TEXT], what[LS_ERROR_TEXT / 4] = "an SVM allocation";
     if (argument >= 0) {
@@ -86,10 +85,15 @@ static bool verify_memory(struct ls_replay *replay, cl_kernel kernel, struct ls_
     return difference.count == 0;
 }
 
-bool ls_replay_verify(struct ls_replay *replay, cl_kernel kernel, struct ls_trial *trial)
+enum ls_trial_outcome ls_replay_verify(struct ls_replay *replay, cl_kernel kernel,
+                                       struct ls_trial *trial)
 {
-    for (uint32_t i = 0; i < replay->subject->capture.memory_count; i++)
+    for (uint32_t i = 0; i < replay->subject->capture.memory_count; i++) {
+        /* NVIDIA's driver completes a launch that faulted, and fails the commands after it. */
+        if (!ls_replay_read(replay, i))
+            return LS_CRASHED;
         if (!verify_memory(replay, kernel, trial, i))
-            return false;
-    return true;
+            return LS_WRONG;
+    }
+    return LS_CORRECT;
 }
