@@ -1,11 +1,9 @@
 /* Keeps a request to unroll a long loop from taking minutes. LLVM would obey any count, and would
  * copy a loop under a bare pragma until it had 16,384 instructions, which gains nothing over a few
  * dozen copies. Afterwards no loop asks for more than LARGEST_COUNT, and LLVM has its limits. */
-#include "base/checked.h"
 #include "compiler/passes/passes.h"
 #include "compiler/support/ir.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 enum { LARGEST_COUNT = 256 };
@@ -31,9 +29,8 @@ static void drop_large_count(LLVMValueRef loop)
 
 static void run(struct ls_compilation *c)
 {
-    static const char *const options[] = {"lockstep-compiler", "-unroll-full-max-count=1024",
-                                          "-unroll-max-count=64"};
-    LLVMParseCommandLineOptions(LS_COUNT(options), options, "");
+    ls_set_llvm_option("-unroll-full-max-count=1024");
+    ls_set_llvm_option("-unroll-max-count=64");
     unsigned kind =
         LLVMGetMDKindIDInContext(LLVMGetModuleContext(c->module), "llvm.loop", strlen("llvm.loop"));
     ls_values functions = ls_functions(c->module);

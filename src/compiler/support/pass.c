@@ -3,6 +3,7 @@
 #include "os/clock.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <string.h>
@@ -91,4 +92,9 @@ void ls_run_llvm_on(struct ls_compilation *c, LLVMValueRef function, const char 
 {
     check_pipeline(
         c, LLVMRunPassesOnFunction(function, pipeline, c->machine, LLVMCreatePassBuilderOptions()));
+}
+
+void ls_set_llvm_option(const char *option)
+{
+    LLVMParseCommandLineOptions(2, (const char *[]){"lockstep-compiler", option}, "");
 }

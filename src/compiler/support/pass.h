@@ -21,3 +21,7 @@ void ls_run_llvm_on(struct ls_compilation *c, LLVMValueRef function, const char 
 
 /* The same on the whole module. */
 void ls_run_llvm_within(struct ls_compilation *c, const char *pipeline);
+
+/* Sets one of LLVM's command-line options, such as "-unroll-threshold=800", for the rest of the
+ * process. */
+void ls_set_llvm_option(const char *option);

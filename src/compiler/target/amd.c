@@ -1,12 +1,10 @@
 /* The AMD targets: from the portable module to assembly for GCN and its successors, or for the
  * VLIW chips before them. */
-#include "base/checked.h"
 #include "compiler/passes/passes.h"
 #include "compiler/target/amd/passes.h"
 #include "compiler/target/nvptx/passes.h"
 #include "compiler/target/target.h"
 
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 static void choose_machine(struct ls_compilation *c, const struct ls_chip *chip)
@@ -16,8 +14,7 @@ static void choose_machine(struct ls_compilation *c, const struct ls_chip *chip)
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
     /* Otherwise a private array could come back as local memory that the source does not show. */
-    static const char *const options[] = {"lockstep-compiler", "-disable-promote-alloca-to-lds"};
-    LLVMParseCommandLineOptions(LS_COUNT(options), options, "");
+    ls_set_llvm_option("-disable-promote-alloca-to-lds");
     ls_set_machine(c, ls_is_vliw(c) ? "r600--" : "amdgcn-amd-amdhsa", chip->name, "");
 }
 

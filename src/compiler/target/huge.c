@@ -1,11 +1,8 @@
 /* For the CPU, just before the back end. Spares it work that grows with the square of a function's
  * size and gains nothing in a huge one: constants hoisted out of the loop over chunks would be
  * spilled anyway, and the variables that could share their places are small. */
-#include "base/checked.h"
 #include "compiler/support/ir.h"
 #include "compiler/target/target.h"
-
-#include <llvm-c/Support.h>
 
 enum { MANY_BLOCKS = 1000 };
 
@@ -21,8 +18,7 @@ static void ease_huge(struct ls_compilation *c)
 {
     if (!ls_has_huge_function(c->module))
         return;
-    static const char *const options[] = {"lockstep-compiler", "-disable-machine-licm"};
-    LLVMParseCommandLineOptions(LS_COUNT(options), options, "");
+    ls_set_llvm_option("-disable-machine-licm");
     ls_values functions = ls_functions(c->module);
     for (size_t i = 0; i < functions.count; i++) {
         if (!ls_starts_with(ls_name(functions.items[i]), "llvm.lifetime"))

@@ -3,16 +3,10 @@
 #include "compiler/support/ir.h"
 #include "compiler/target/target.h"
 
-#include <string.h>
-
 static void limit(LLVMValueRef function, unsigned stack_bytes)
 {
-    static const char key[] = "warn-stack-size";
     /* The rest is for the driver's functions that the kernel calls, and for signal handlers. */
-    const char *bytes = ls_format("%u", stack_bytes / 4 * 3);
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(LLVMGetValueContext(function), key,
-                                                      strlen(key), bytes, strlen(bytes)));
+    ls_add_text_attribute(function, "warn-stack-size", ls_format("%u", stack_bytes / 4 * 3));
 }
 
 static void run(struct ls_compilation *c)

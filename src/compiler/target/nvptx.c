@@ -1,12 +1,10 @@
 /* The NVIDIA target: from the portable module to PTX. */
-#include "base/checked.h"
 #include "compiler/passes/passes.h"
 #include "compiler/support/ir.h"
 #include "compiler/target/nvptx/passes.h"
 #include "compiler/target/target.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 static void choose_machine(struct ls_compilation *c)
@@ -17,10 +15,9 @@ static void choose_machine(struct ls_compilation *c)
     LLVMInitializeNVPTXAsmPrinter();
     /* Unrolling is worth more here than on a CPU: it keeps private arrays in registers, and it is
      * how a thread gets several loads in flight. */
-    static const char *const options[] = {"lockstep-compiler", "-unroll-threshold=800",
-                                          "-unroll-partial-threshold=200",
-                                          "-scev-cheap-expansion-budget=16"};
-    LLVMParseCommandLineOptions(LS_COUNT(options), options, "");
+    ls_set_llvm_option("-unroll-threshold=800");
+    ls_set_llvm_option("-unroll-partial-threshold=200");
+    ls_set_llvm_option("-scev-cheap-expansion-budget=16");
     ls_set_machine(c, "nvptx64-nvidia-cuda", ls_format("sm_%u", c->request.target.sm),
                    ls_format("+ptx%u", c->request.target.ptx));
 }
