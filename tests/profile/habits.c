@@ -134,9 +134,27 @@ static void waits(void)
     for (int i = 0; i < 50; i++) {
         cl_event event;
         OK(clEnqueueNDRangeKernel(queue, add, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, &event));
+        OK(clRetainCommandQueue(queue)); /* as a wrapper's copy of it does */
+        OK(clReleaseCommandQueue(queue));
         OK(clWaitForEvents(1, &event));
         OK(clReleaseEvent(event));
     }
+}
+
+/* A queue for each launch. They are made first, so that no two have one handle. */
+static void queues(void)
+{
+    cl_command_queue own = queue, *all = (cl_command_queue *)calloc(count, sizeof *all);
+    for (long i = 0; i < count; i++)
+        all[i] = clCreateCommandQueue(context, device, 0, NULL);
+    for (long i = 0; i < count; i++) {
+        queue = all[i];
+        launch(add, 1, 1);
+        OK(i % 2 ? clFinish(queue) : clEnqueueReadBuffer(queue, in, 1, 0, 4, host, 0, NULL, NULL));
+        OK(clReleaseCommandQueue(queue));
+    }
+    free((void *)all);
+    queue = own;
 }
 
 static void peeks(void)
@@ -363,7 +381,7 @@ int main(int argc, char **argv)
         HABIT(prime_range), HABIT(one_item), HABIT(rebuilds),   HABIT(hot),
         HABIT(crash),       HABIT(killed),   HABIT(forks),      HABIT(threads),
         HABIT(polls),       HABIT(observes), HABIT(quits),      HABIT(peeks),
-        HABIT(uploads),
+        HABIT(uploads),     HABIT(queues),
     };
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 200;
     set_up();

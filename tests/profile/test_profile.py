@@ -151,6 +151,11 @@ cl.Program(context, source).build().stray(queue, (%d,), None, cl.Buffer(context,
         (kernel,) = self.profile(HABITS, "threads", "2000")["kernels"]
         self.assertEqual((kernel["launches"], kernel["timed_launches"]), (8000, 8000))
 
+    @unittest.skipIf(VENDORS, "their queues may be costly")
+    def test_a_queue_for_each_launch(self):
+        (kernel,) = self.profile(HABITS, "queues", "200000")["kernels"]
+        self.assertEqual([kernel[key] for key in ("timed_launches", "waits")], [200000] * 2)
+
     @unittest.skipIf(VENDORS, "others hang after fork")
     def test_a_child_of_fork_counts_for_itself(self):
         report = self.profile(HABITS, "forks")

@@ -55,7 +55,6 @@ typedef void native_kernel(void *);
       context_listener *, void *, cl_int *)                                                        \
     X(clRetainContext, cl_int, 1, cl_context)                                                      \
     X(clSetContextDestructorCallback, cl_int, 3, cl_context, context_callback *, void *)           \
-    X(clRetainCommandQueue, cl_int, 1, cl_command_queue)                                           \
     X(clSetDefaultDeviceCommandQueue, cl_int, 3, cl_context, cl_device_id, cl_command_queue)       \
     X(clFlush, cl_int, 1, cl_command_queue)                                                        \
     X(clCreatePipe, cl_mem, 6, cl_context, cl_mem_flags, cl_uint, cl_uint,                         \

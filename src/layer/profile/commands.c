@@ -16,6 +16,8 @@ enum {
     MAX_OVERHEAD = 200 * LS_MICROSECOND,
 };
 
+struct ls_queue *_Atomic ls_busy_queues;
+
 struct times {
     cl_ulong queued, start, end;
 };
@@ -131,15 +133,40 @@ static void collect_and_unlock(struct ls_queue *queue)
     ls_recording_unlock();
 }
 
+static void list_as_busy(struct ls_queue *queue)
+{
+    if (queue->is_busy)
+        return;
+    queue->is_busy = true;
+    queue->next = ls_busy_queues;
+    ls_busy_queues = queue;
+}
+
+/* A queue that leaves keeps its `next`, since another thread's walk may have paused at it. */
+static void unlist_idle_queues(void)
+{
+    struct ls_queue *previous = NULL;
+    for (struct ls_queue *queue = ls_busy_queues; queue; queue = queue->next) {
+        queue->is_busy = queue->pending_count || queue->launches_since_wait;
+        if (queue->is_busy)
+            previous = queue;
+        else if (previous)
+            previous->next = queue->next;
+        else
+            ls_busy_queues = queue->next;
+    }
+}
+
 void ls_collect_all(void)
 {
     ls_recording_lock();
-    for (struct ls_queue *queue = ls_queues; queue; queue = queue->next) {
+    for (struct ls_queue *queue = ls_busy_queues; queue; queue = queue->next) {
         if (!queue->pending_count)
             continue;
         collect_and_unlock(queue);
         ls_recording_lock();
     }
+    unlist_idle_queues();
     ls_recording_unlock();
 }
 
@@ -170,7 +197,7 @@ void ls_collect_at_exit(void)
 {
     enum { PATIENCE = 500 * LS_MILLISECOND };
     static atomic_uint done;
-    const struct ls_queue *queue = ls_queues;
+    const struct ls_queue *queue = ls_busy_queues;
     while (queue && !queue->pending_count)
         queue = queue->next;
     if (queue && !seems_in_handler() &&
@@ -208,6 +235,7 @@ static void note_order(struct ls_queue *queue, struct ls_command *command)
     queue->last_launch = is_launch ? (struct ls_shape_record *)command->subject : NULL;
     queue->last_event = command->event;
     queue->launches_since_wait = command->blocking ? 0 : queue->launches_since_wait + is_launch;
+    list_as_busy(queue);
 }
 
 void ls_follow_and_unlock(struct ls_queue *queue, struct ls_command *command)
@@ -229,6 +257,7 @@ void ls_follow_and_unlock(struct ls_queue *queue, struct ls_command *command)
     }
     *kept = *command;
     STAILQ_INSERT_TAIL(&queue->pending, kept, link);
+    list_as_busy(queue); /* again, if the lock was let go */
     bool is_old = after(kept->call.end, STAILQ_FIRST(&queue->pending)->call.end) > LS_MILLISECOND;
     if (++queue->pending_count % BATCH == 0 || command->blocking ||
         (is_old && queue->pending_count < BATCH))
@@ -239,7 +268,7 @@ void ls_follow_and_unlock(struct ls_queue *queue, struct ls_command *command)
 
 void ls_forget_commands(void)
 {
-    for (struct ls_queue *queue = ls_queues; queue; queue = queue->next) {
+    for (struct ls_queue *queue = ls_busy_queues; queue; queue = queue->next) {
         STAILQ_INIT(&queue->pending);
         queue->pending_count = 0;
         queue->collecting = false;

@@ -26,7 +26,8 @@ struct ls_command {
  */
 struct ls_queue {
     struct ls_handle handle;
-    struct ls_queue *next; /* of all */
+    struct ls_queue *next; /* of the busy ones */
+    bool is_busy;
     cl_device_id device;
     struct ls_track_record *track;
     bool in_order, profiling;
@@ -46,7 +47,9 @@ struct ls_queue {
     uint64_t wait_time;
 };
 
-extern struct ls_queue *_Atomic ls_queues;
+/* Those that have commands pending, or a launch that the host may yet wait for. Every wait walks
+ * this list, and a program may make a queue for each launch. */
+extern struct ls_queue *_Atomic ls_busy_queues;
 
 /* Needs the lock, and gives NULL for a queue that is not known. */
 struct ls_queue *ls_queue_find(cl_command_queue handle);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-struct ls_queue *_Atomic ls_queues;
-
 static struct ls_handles queues = {.size = sizeof(struct ls_queue)};
 
 struct ls_queue *ls_queue_find(cl_command_queue handle)
@@ -16,15 +14,15 @@ struct ls_queue *ls_queue_find(cl_command_queue handle)
 
 static struct ls_queue *add_queue(cl_command_queue handle)
 {
+    bool is_first = !queues.root;
     struct ls_queue *queue = ls_handle_add(&queues, handle);
     if (!queue)
         return NULL;
     /* Registered this late, it runs before the handlers by which drivers shut down. */
-    if (!ls_queues)
+    if (is_first)
         atexit(ls_collect_at_exit);
     STAILQ_INIT(&queue->pending);
-    queue->next = ls_queues;
-    return ls_queues = queue;
+    return queue;
 }
 
 /* Takes the lock. */
@@ -40,6 +38,7 @@ static struct ls_queue *describe_and_lock(cl_command_queue handle)
     struct ls_queue *queue = ls_queue_find(handle);
     if (!queue && !(queue = add_queue(handle)))
         return NULL;
+    queue->handle.references = 1;
     queue->device = device;
     queue->track = ls_track_new(id);
     queue->in_order = !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -187,10 +186,37 @@ static cl_int get_times(cl_event event, cl_profiling_info query, size_t size, vo
                                                        event, query, size, value, size_ret));
 }
 
+static void count_references(cl_command_queue handle, int change)
+{
+    ls_recording_lock();
+    struct ls_queue *queue = ls_queue_find(handle);
+    if (queue && (queue->handle.references += change) == 0)
+        queue->launches_since_wait = 0;
+    ls_recording_unlock();
+}
+
+static cl_int retain(cl_command_queue handle)
+{
+    count_references(handle, 1);
+    struct ls_call call = LS_BEGIN(clRetainCommandQueue);
+    return ls_end(&call, ls_next.clRetainCommandQueue(handle));
+}
+
+/* The layer's events would keep the queue alive. */
+static cl_int release(cl_command_queue handle)
+{
+    count_references(handle, -1);
+    ls_collect_all();
+    struct ls_call call = LS_BEGIN(clReleaseCommandQueue);
+    return ls_end(&call, ls_next.clReleaseCommandQueue(handle));
+}
+
 void ls_hook_queues(cl_icd_dispatch *table)
 {
     table->clCreateCommandQueue = create;
     table->clCreateCommandQueueWithProperties = create_with_list;
+    table->clRetainCommandQueue = retain;
+    table->clReleaseCommandQueue = release;
     table->clGetCommandQueueInfo = get_info;
     table->clSetCommandQueueProperty = set_property;
     table->clGetEventProfilingInfo = get_times;

@@ -20,7 +20,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events)
     struct ls_call call = LS_BEGIN(clWaitForEvents);
     cl_int code = ls_next.clWaitForEvents(count, events);
     ls_end_and_lock(&call, code != CL_SUCCESS);
-    for (struct ls_queue *queue = ls_queues; queue && code == CL_SUCCESS; queue = queue->next)
+    for (struct ls_queue *queue = ls_busy_queues; queue && code == CL_SUCCESS; queue = queue->next)
         for (cl_uint i = 0; i < count && queue->launches_since_wait; i++)
             if (events[i] == queue->last_event)
                 ls_note_wait(queue, &call);
@@ -33,7 +33,7 @@ static bool is_held(cl_event event)
 {
     bool held = false;
     ls_recording_lock();
-    for (const struct ls_queue *queue = ls_queues; queue && !held; queue = queue->next)
+    for (const struct ls_queue *queue = ls_busy_queues; queue && !held; queue = queue->next)
         for (const struct ls_command *command = STAILQ_FIRST(&queue->pending); command && !held;
              command = STAILQ_NEXT(command, link))
             held = command->event == event;
@@ -73,13 +73,6 @@ static cl_int get_memory_info(cl_mem memory, cl_mem_info query, size_t size, voi
     return ls_end(&call, ls_next.clGetMemObjectInfo(memory, query, size, value, size_ret));
 }
 
-static cl_int release_queue(cl_command_queue queue)
-{
-    ls_collect_all();
-    struct ls_call call = LS_BEGIN(clReleaseCommandQueue);
-    return ls_end(&call, ls_next.clReleaseCommandQueue(queue));
-}
-
 static cl_int release_context(cl_context context)
 {
     ls_collect_all();
@@ -94,6 +87,5 @@ void ls_hook_waits(cl_icd_dispatch *table)
     table->clGetEventInfo = get_event_info;
     table->clGetContextInfo = get_context_info;
     table->clGetMemObjectInfo = get_memory_info;
-    table->clReleaseCommandQueue = release_queue;
     table->clReleaseContext = release_context;
 }
