@@ -1,5 +1,6 @@
 #include "cli/diagnostic.h"
 
+#include "base/lines.h"
 #include "cli/report.h"
 #include "os/file.h"
 
@@ -69,15 +70,12 @@ void ls_quote_line(FILE *stream, const char *text, unsigned line, unsigned colum
 
 char *ls_read_line(const char *path, unsigned line)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
     struct ls_bytes contents = {0};
-    const char *next = line && ls_read_file(path, &contents) ? contents.data : NULL;
-    if (next && strncmp(next, bom, strlen(bom)) == 0)
-        next += strlen(bom);
-    while (next && --line)
-        if ((next = strchr(next, '\n')))
-            next++;
-    char *text = next && *next ? strndup(next, strcspn(next, "\r\n")) : NULL;
+    const char *rest =
+        ls_read_file(path, &contents) && contents.size && line ? ls_after_bom(contents.data) : "";
+    while (*rest && --line)
+        ls_take_line(&rest);
+    char *text = *rest ? strndup(rest, strcspn(rest, "\r\n")) : NULL;
     ls_bytes_free(&contents);
     return text;
 }

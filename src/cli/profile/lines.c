@@ -2,6 +2,7 @@
 #include "cli/profile/summary.h"
 
 #include "base/checked.h"
+#include "base/lines.h"
 #include "cli/report.h"
 
 #include <stdlib.h>
@@ -19,15 +20,12 @@ static const char *shown_name(const char *path)
 
 static json_t *split_lines(const char *text)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
     json_t *lines = json_array();
-    text += strncmp(text, bom, strlen(bom)) == 0 ? strlen(bom) : 0;
-    while (*text) {
-        size_t length = strcspn(text, "\r\n");
-        char *line = strndup(text, length);
-        json_array_append_new(lines, ls_report_utf8(line ? line : ""));
-        free(line);
-        text += length + (strncmp(text + length, "\r\n", 2) == 0 ? 2 : text[length] != '\0');
+    for (text = ls_after_bom(text); *text;) {
+        struct ls_span line = ls_take_line(&text);
+        char *copy = strndup(line.data, line.size);
+        json_array_append_new(lines, ls_report_utf8(copy ? copy : ""));
+        free(copy);
     }
     return lines;
 }

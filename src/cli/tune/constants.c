@@ -3,6 +3,7 @@
  */
 #include "cli/tune/constants.h"
 
+#include "base/lines.h"
 #include "cli/tune/formula.h"
 
 #include <ctype.h>
@@ -54,12 +55,10 @@ static void replace(struct ls_span *text, const struct ls_bytes *with)
 
 static bool redefine_in_source(struct ls_span *source, const char *name, const char *value)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct ls_bytes out = {0};
     bool found = false;
     for (const char *line = source->data; *line;) {
-        const char *marked = after(line, byte_order_mark);
-        const char *rest = after(after(after(marked ? marked : line, "#"), "define"), name);
+        const char *rest = after(after(after(ls_after_bom(line), "#"), "define"), name);
         if (rest && !in_word(*rest) && *rest != '(') {
             ls_bytes_printf(&out, "%.*s %s ", (int)(rest - line), line, value);
             line = skip_value(rest, &out);

@@ -1,4 +1,5 @@
 /* The report's table of source lines. */
+#include "base/lines.h"
 #include "compiler/survey/report.h"
 #include "os/file.h"
 
@@ -23,26 +24,19 @@ json_t *ls_line_at(struct ls_survey *s, struct ls_place place)
     return json_object_get(file, key);
 }
 
-/* Lines end where Clang ends them. A file that a #line directive made up has none. */
+/* A file that a #line directive made up has none. */
 static line_list read_lines(const char *path)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     line_list lines = {0};
     struct ls_bytes contents = {0};
     LS_PUSH(lines, "");
     if (!ls_read_file(path, &contents) || !contents.size)
         return lines;
-    char *at = contents.data, *end = at + contents.size;
-    if (ls_starts_with(at, byte_order_mark))
-        at += strlen(byte_order_mark);
-    while (at < end) {
-        LS_PUSH(lines, at);
-        while (at < end && *at != '\r' && *at != '\n')
-            at++;
-        size_t ending = ls_starts_with(at, "\r\n") ? 2 : 1;
-        *at = '\0';
-        at += ending;
+    for (const char *rest = ls_after_bom(contents.data); *rest;) {
+        struct ls_span line = ls_take_line(&rest);
+        LS_PUSH(lines, ls_format("%.*s", (int)line.size, line.data));
     }
+    ls_bytes_free(&contents);
     return lines;
 }
 
