@@ -156,6 +156,11 @@ class Arrays(AnalyzeTest):
                     self.assertIn(kernel["scratch_bytes"], range(800, 832))
         self.assertIn("because of k.cl:6: this index is known only at run time", self.text)
 
+    def test_a_small_array_is_indexed_in_registers_on_a_vliw_chip(self):
+        (kernel,) = self.analyze(self.SOURCE.replace("[200]", "[20]"), "--target juniper")
+        self.assertEqual(kernel["private_arrays"][0]["where"], "registers")
+        self.assertIn("is in registers indexed at k.cl:6: ", self.words)
+
     def test_an_access_in_a_header_is_named_there(self):
         (self.folder / "pick.h").write_text("\nint pick(int *from, int i) { return from[i]; }\n")
         source = """#include "pick.h"

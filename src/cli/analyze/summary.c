@@ -142,13 +142,15 @@ static void print_array(const json_t *array)
 {
     const json_t *place = json_object_get(array, "forced_at");
     const char *where = ls_report_text(array, "where");
+    bool in_memory = strcmp(where, "memory") == 0;
     print_row("private array", "'%s', %lld bytes at %s:%lld, is in %s",
               ls_report_text(array, "name"), ls_report_number(array, "bytes"),
               ls_report_text(array, "file"), ls_report_number(array, "line"),
-              strcmp(where, "memory") == 0 ? "scratch memory, not in registers" : where);
+              in_memory ? "scratch memory, not in registers" : where);
     if (json_is_object(place))
-        print_row("", "because of %s:%lld: %s", ls_report_text(place, "file"),
-                  ls_report_number(place, "line"), ls_report_text(array, "cause"));
+        print_row("", "%s %s:%lld: %s", in_memory ? "because of" : "indexed at",
+                  ls_report_text(place, "file"), ls_report_number(place, "line"),
+                  ls_report_text(array, "cause"));
     print_row("", "layout: %s", ls_report_text(array, "layout"));
 }
 

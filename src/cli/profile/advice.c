@@ -46,8 +46,10 @@ static void judge_waits(struct advisor *advisor, const json_t *kernel)
                             "A wait after every launch of %s", name_of(kernel));
     ls_add_sentence(advice, "evidence",
                     "%.0f of its %.0f launches were each followed by clFinish, clWaitForEvents or "
-                    "a small blocking read, and those waits left the device idle for %s.",
-                    waits, ls_get(kernel, "launches"), ls_as_time(loss).text);
+                    "a small blocking read%s%s.",
+                    waits, ls_get(kernel, "launches"),
+                    loss > 0 ? ", and those waits left the device idle for " : "",
+                    loss > 0 ? ls_as_time(loss).text : "");
     ls_set_text(advice, "remedy",
                 "An in-order queue keeps the order by itself. Enqueue the launches together, and "
                 "wait once, where the host needs the result.");
