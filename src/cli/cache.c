@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "cli/usage.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static const char usage[] =
 
 int ls_cache_command(int argc, char **argv)
 {
-    const char *json = ls_report_options(argc, argv, usage);
+    const char *json = ls_json_option(argc, argv, usage);
     bool clear = optind < argc && strcmp(argv[optind], "clear") == 0;
     if (optind + clear < argc)
         ls_usage_error(usage, "unexpected argument '%s'", argv[optind + clear]);

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "base/checked.h"
 #include "base/settings.h"
-#include "cli/commands.h"
+#include "cli/installation.h"
 #include "cli/ranks.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -70,15 +70,14 @@ static void show_only_lockstep(void)
     const char *driver = ls_driver_path();
     if (access(driver, R_OK) != 0)
         err(LS_EXIT_CANNOT_SET_UP, "cannot read the driver %s", driver);
-    char vendors[PATH_MAX];
-    snprintf(vendors, sizeof vendors, "%.*s/lockstep/vendors", (int)(strrchr(driver, '/') - driver),
-             driver);
+    char *vendors = ls_installed_path("lib/lockstep/vendors");
     if (names_driver(vendors)) {
         show_vendors(vendors);
     } else {
         ls_child_set("OCL_ICD_VENDORS", driver);
         ls_child_set("OCL_ICD_FILENAMES", driver);
     }
+    free(vendors);
 }
 
 void ls_child_show_drivers(const char *vendors)

@@ -1,8 +1,10 @@
 /* `lockstep info`: the devices, the settings, and what is wrong with the set-up. */
 #include "base/settings.h"
 #include "cli/commands.h"
+#include "cli/installation.h"
 #include "cli/probe.h"
 #include "cli/report.h"
+#include "cli/usage.h"
 #include "program/cache.h"
 
 #include <stdio.h>
@@ -93,7 +95,7 @@ static void print_section(const char *title, const json_t *list, void (*print)(c
 
 int ls_info_command(int argc, char **argv)
 {
-    const char *json = ls_report_options(argc, argv, usage);
+    const char *json = ls_json_option(argc, argv, usage);
     if (optind < argc)
         ls_usage_error(usage, "unexpected argument '%s'", argv[optind]);
 

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "cli/child.h"
-#include "cli/commands.h"
+#include "cli/installation.h"
 
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -22,18 +22,16 @@ static const char variable[] = "OPENCL_LAYERS";
 /* The loader's list is separated by colons, so a path that has one is reached through a link. */
 static const char *layer_path(const char *name)
 {
-    struct ls_bytes path = {0}, link = {0};
-    const char *driver = ls_driver_path();
-    ls_bytes_printf(&path, "%.*s/lockstep/%s.so", (int)(strrchr(driver, '/') - driver), driver,
-                    name);
-    if (access(path.data, R_OK) != 0)
-        err(LS_EXIT_CANNOT_SET_UP, "cannot read the layer %s", path.data);
-    if (!strchr(path.data, ':'))
-        return path.data;
+    char *path = ls_installed_path("lib/lockstep/%s.so", name);
+    if (access(path, R_OK) != 0)
+        err(LS_EXIT_CANNOT_SET_UP, "cannot read the layer %s", path);
+    if (!strchr(path, ':'))
+        return path;
+    struct ls_bytes link = {0};
     ls_bytes_printf(&link, "%s/%s.so", ls_child_folder(), name);
-    if (symlink(path.data, link.data) != 0 && errno != EEXIST)
+    if (symlink(path, link.data) != 0 && errno != EEXIST)
         err(LS_EXIT_CANNOT_SET_UP, "cannot make the link %s", link.data);
-    ls_bytes_free(&path);
+    free(path);
     return link.data;
 }
 

@@ -2,11 +2,10 @@
 #include "base/bytes.h"
 #include "base/checked.h"
 #include "cli/commands.h"
+#include "cli/usage.h"
 
 #include <err.h>
 #include <errno.h>
-#include <libgen.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,48 +34,6 @@ static const char *describe_commands(void)
         &usage,
         "\n'lockstep COMMAND --help' says more, and 'lockstep --version' names the release.\n");
     return usage.data;
-}
-
-static _Noreturn void exit_with_usage(const char *usage)
-{
-    fprintf(stderr, "%.*s\nTry --help.\n", (int)strcspn(usage, "\n"), usage);
-    exit(LS_EXIT_USAGE);
-}
-
-void ls_usage_error(const char *usage, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vwarnx(format, arguments);
-    va_end(arguments);
-    exit_with_usage(usage);
-}
-
-int ls_next_option(int argc, char **argv, const char *letters, const struct option *options,
-                   const char *usage)
-{
-    int option = getopt_long(argc, argv, letters, options, NULL);
-    if (option == '?')
-        exit_with_usage(usage);
-    if (option == 'h') {
-        fputs(usage, stdout);
-        exit(EXIT_SUCCESS);
-    }
-    return option;
-}
-
-const char *ls_driver_path(void)
-{
-    static struct ls_bytes path;
-    if (!path.size) {
-        char *self = realpath("/proc/self/exe", NULL);
-        if (self)
-            ls_bytes_printf(&path, "%s/lib/liblockstep.so", dirname(dirname(self)));
-        if (!path.size)
-            err(EXIT_FAILURE, "cannot tell where I am installed: /proc/self/exe");
-        free(self);
-    }
-    return path.data;
 }
 
 static int dispatch(int argc, char **argv)

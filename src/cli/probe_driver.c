@@ -1,5 +1,5 @@
 /* Asks the driver itself, as a loader would, so that a broken loader hides nothing. */
-#include "cli/commands.h"
+#include "cli/installation.h"
 #include "cli/probe.h"
 #include "cli/report.h"
 

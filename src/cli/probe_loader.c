@@ -1,6 +1,6 @@
 /* Follows the ICD loader's search for drivers, without loading any of them. */
 #include "base/bytes.h"
-#include "cli/commands.h"
+#include "cli/installation.h"
 #include "cli/probe.h"
 #include "cli/report.h"
 

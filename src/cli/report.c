@@ -1,7 +1,5 @@
 #include "cli/report.h"
 
-#include "cli/commands.h"
-
 #include <err.h>
 #include <errno.h>
 #include <libgen.h>
@@ -10,19 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FORMAT_VERSION = 1 };
-
-const char *ls_report_options(int argc, char **argv, const char *usage)
-{
-    static const struct option options[] = {
-        {"json", required_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
-    const char *path = NULL;
-    while (ls_next_option(argc, argv, "h", options, usage) == 'j')
-        path = optarg;
-    return path;
-}
 
 json_t *ls_report_new(void)
 {
@@ -31,9 +20,12 @@ json_t *ls_report_new(void)
 
 void ls_report_probe(const char *path)
 {
+    struct stat facts;
+    if (path && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
+        errx(EXIT_FAILURE, "cannot write %s: it is a folder", path);
     if (!path || access(path, W_OK) == 0)
         return;
-    char *copy = errno == ENOENT ? strdup(path) : NULL;
+    char *copy = errno == ENOENT && *path && path[strlen(path) - 1] != '/' ? strdup(path) : NULL;
     if (!copy || access(dirname(copy), W_OK) != 0)
         err(EXIT_FAILURE, "cannot write %s", path);
     free(copy);

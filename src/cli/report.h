@@ -4,10 +4,6 @@
 #include <jansson.h>
 #include <stdarg.h>
 
-/* Reads the options of a command whose only one is --json. Returns that file's name or NULL, and
- * leaves `optind` at the first other argument. */
-const char *ls_report_options(int argc, char **argv, const char *usage);
-
 /* An object that holds the format's version. */
 json_t *ls_report_new(void);
 

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "cli/child.h"
 #include "cli/commands.h"
+#include "cli/usage.h"
 
 #include <stdlib.h>
 

@@ -15,10 +15,9 @@ endforeach()
 ls_sources(sources cli/profile)
 list(FILTER sources EXCLUDE REGEX "/(profile|sampler|measure|merge)[.]c$")
 add_compile_definitions(LS_PAGE_PATH="${LS_PAGE}")
-# report.c also reads options, with the help of the command's main.c, but is never asked to here.
 ls_add_fuzzer(fuzz-profiles fuzz.c DEPENDS lockstep-common
   SOURCES ${sources} ../../src/cli/report.c ../../src/cli/diagnostic.c
-  LINK $<TARGET_FILE:lockstep-common> -ljansson -Wl,--unresolved-symbols=ignore-in-object-files)
+  LINK $<TARGET_FILE:lockstep-common> -ljansson)
 add_test(NAME fuzz-profiles COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz-profiles
   -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/format-1.profile -seed=1 -runs=1500 -verbosity=0)
 set_tests_properties(fuzz-profiles PROPERTIES FIXTURES_REQUIRED fuzzers)

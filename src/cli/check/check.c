@@ -7,6 +7,7 @@
 #include "cli/loader.h"
 #include "cli/ranks.h"
 #include "cli/report.h"
+#include "cli/usage.h"
 #include "protocol/finding.h"
 
 #include <err.h>

@@ -1,9 +1,10 @@
 /* A rule is KIND or KIND:PLACE, and both are patterns as in the shell. */
 #include "cli/check/findings.h"
 
+#include "base/lines.h"
 #include "cli/check/kinds.h"
-#include "cli/commands.h"
 #include "cli/report.h"
+#include "cli/usage.h"
 
 #include <ctype.h>
 #include <err.h>
@@ -35,14 +36,12 @@ void ls_rules_add(json_t *rules, const char *rule, const char *origin)
     json_array_append_new(rules, json_pack("{soso*}", "kind", kind, "place", place));
 }
 
-static char *trim(char *line)
+static const char *trim(char *line)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
-    if (strncmp(line, bom, strlen(bom)) == 0)
-        line += strlen(bom);
     for (size_t length = strlen(line); length && isspace((unsigned char)line[length - 1]);)
         line[--length] = '\0';
-    return line + strspn(line, " \t");
+    const char *text = ls_after_bom(line);
+    return text + strspn(text, " \t");
 }
 
 void ls_rules_read(json_t *rules, const char *path)

@@ -9,6 +9,7 @@
 #include "cli/profile/output.h"
 #include "cli/profile/sampler.h"
 #include "cli/report.h"
+#include "cli/usage.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/rank.h"

@@ -1,39 +1,8 @@
-/* What is tuned: the user's wishes, and the launch captured from their program. */
+/* What is tuned: the user's options, and the launch captured from their program. */
 #pragma once
 
+#include "cli/tune/options.h"
 #include "protocol/capture.h"
-
-enum { LS_MAX_LISTED = 64, LS_MAX_COMBINATIONS = 4096 };
-
-struct ls_list {
-    const char *items[LS_MAX_LISTED];
-    unsigned count;
-};
-
-struct ls_constant {
-    const char *name;
-    struct ls_list values;
-};
-
-struct ls_argument_rule {
-    unsigned long index;
-    const char *formula; /* for its value; NULL means that what it points to is not compared */
-};
-
-struct ls_tune_options {
-    char **program;
-    const char *kernel, *vendors, *json;
-    long launch;
-    double budget;    /* seconds */
-    double tolerance; /* negative for each type's own */
-    bool store;
-    struct ls_list local_sizes, global_sizes; /* formulas */
-    struct ls_constant constants[LS_MAX_LISTED];
-    unsigned constant_count;
-    unsigned combinations; /* of the constants' values */
-    struct ls_argument_rule rules[LS_MAX_LISTED];
-    unsigned rule_count;
-};
 
 struct ls_subject {
     struct ls_tune_options options;

@@ -1,0 +1,42 @@
+/* The command line of `lockstep tune`. A mistake in it ends the command. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { LS_MAX_LISTED = 64, LS_MAX_COMBINATIONS = 4096 };
+
+struct ls_list {
+    const char *items[LS_MAX_LISTED];
+    unsigned count;
+};
+
+struct ls_constant {
+    const char *name;
+    struct ls_list values;
+};
+
+struct ls_argument_rule {
+    unsigned long index;
+    const char *formula; /* for its value; NULL means that what it points to is not compared */
+};
+
+struct ls_tune_options {
+    char **program;
+    const char *kernel, *vendors, *json;
+    long launch;
+    double budget;    /* seconds */
+    double tolerance; /* negative for each type's own */
+    bool store, lists;
+    const char *forgotten;                    /* the pattern of --forget */
+    struct ls_list local_sizes, global_sizes; /* formulas */
+    struct ls_constant constants[LS_MAX_LISTED];
+    unsigned constant_count;
+    unsigned combinations; /* of the constants' values */
+    struct ls_argument_rule rules[LS_MAX_LISTED];
+    unsigned rule_count;
+};
+
+void ls_read_tune_options(int argc, char **argv, struct ls_tune_options *options);
+
+/* Checks that the formulas are well formed, and suit a launch of so many dimensions. */
+void ls_check_formulas(const struct ls_tune_options *options, unsigned dimensions);

@@ -1,0 +1,19 @@
+/* Reading a command line, and complaining of it. `usage` is the command's text for --help. */
+#pragma once
+
+#include <getopt.h>
+
+enum { LS_EXIT_USAGE = 2 };
+
+/* getopt_long for a command whose `options` include {"help", no_argument, NULL, 'h'}. Help, or a
+ * wrong option, prints `usage` and ends the process. */
+int ls_next_option(int argc, char **argv, const char *letters, const struct option *options,
+                   const char *usage);
+
+/* Reads the options of a command whose only one is --json. Returns that file's name or NULL, and
+ * leaves `optind` at the first other argument. */
+const char *ls_json_option(int argc, char **argv, const char *usage);
+
+/* Prints the complaint and the first line of `usage`, and ends the process. */
+_Noreturn void ls_usage_error(const char *usage, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
