@@ -1,14 +1,12 @@
 """Runs `lockstep analyze` on small kernels."""
 
-import json
-import os
 import shutil
-import subprocess
-import tempfile
-import unittest
+import sys
 from pathlib import Path
 
-COMMAND = Path(os.environ["BUILD_FOLDER"]).resolve() / "bin/lockstep"
+sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
+from runner import LOCKSTEP, FolderTest
+
 FAMILIES = "cpu,sm_90,gfx90a,juniper"
 PTXAS = shutil.which("ptxas")
 COPY = "kernel void copy(global int *a, global int *b) { a[get_global_id(0)] = *b; }"
@@ -38,11 +36,7 @@ kernel void hungry(global float *a, int n)
 }"""
 
 
-class AnalyzeTest(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" é x")))
-        self.environment = dict(os.environ)
-
+class AnalyzeTest(FolderTest):
     def only_tools(self, **scripts):
         """Leaves nothing on PATH but these shell scripts."""
         tools = self.folder / "tools"
@@ -53,15 +47,7 @@ class AnalyzeTest(unittest.TestCase):
         self.environment["PATH"] = str(tools)
 
     def lockstep(self, *arguments, status=0):
-        done = subprocess.run(
-            [COMMAND, "analyze", *arguments],
-            env=self.environment,
-            capture_output=True,
-            text=True,
-            cwd=self.folder,
-            timeout=300,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        done = self.run_here(LOCKSTEP, "analyze", *arguments, status=status)
         self.text, self.errors = done.stdout, done.stderr
         self.words = " ".join(done.stdout.split())
 
@@ -69,5 +55,5 @@ class AnalyzeTest(unittest.TestCase):
         """Returns the JSON report's kernels."""
         (self.folder / name).write_bytes(source if isinstance(source, bytes) else source.encode())
         self.lockstep(name, "--json", "report.json", *options.split(), status=status)
-        self.report = json.loads((self.folder / "report.json").read_text())
+        self.report = self.read("report.json")
         return self.report["kernels"]

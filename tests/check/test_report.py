@@ -48,7 +48,7 @@ class Endings(CheckTest):
         done, findings = self.check("sh", "-c", "echo out; exit 3")
         self.assertEqual((done.returncode, done.stdout, findings), (3, "out\n", []))
         self.assertIn("nothing was checked", done.stderr)
-        self.assertEqual(self.run_here(LOCKSTEP, "check", "--", "./absent").returncode, 127)
+        self.run_here(LOCKSTEP, "check", "--", "./absent", status=127)
 
     def test_a_signal_is_passed_on_and_the_folder_removed(self):
         with subprocess.Popen(
@@ -106,7 +106,7 @@ class Ranks(CheckTest):
             until [ -e rank0 -a -e rank1 -a -e rank2 ]; do sleep 0.1; done  # as in MPI_Init
             sleep $((OMPI_COMM_WORLD_RANK / 2 * 2)); exec "$0" wild_handle"""
         check = [LOCKSTEP, "check", "--json", "out.json", "sh", "-c", late, PLANTED]
-        self.assertEqual(self.run_here(*mpirun, *check).returncode, 1)
+        self.run_here(*mpirun, *check, status=1)
         self.assertEqual(sorted(f["rank"] for f in self.read("out.json")["findings"]), [0, 1, 2])
 
 
@@ -114,8 +114,7 @@ class Locations(CheckTest):
     def build(self, *flags, compiler="cc", comment=b"plain", newline=b"\n"):
         source = REFUSED.encode().replace(b"COMMENT", comment).replace(b"\n", newline)
         (self.folder / "my app.c").write_bytes(b"\xef\xbb\xbf" + source)
-        done = self.run_here(compiler, *flags, "my app.c", "-o", "app", "-lOpenCL")
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.run_here(compiler, *flags, "my app.c", "-o", "app", "-lOpenCL")
 
     def test_lines_from_each_kind_of_debug_information(self):
         for compiler, *flags in (
@@ -208,6 +207,11 @@ class Origins(CheckTest):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(text.encode())
 
+    def test_a_file_whose_lines_end_in_a_bare_cr(self):
+        self.KERNEL = self.KERNEL.replace("\n", "")
+        self.save("k.cl", self.KERNEL)
+        self.assertEqual(self.launch(), ("k.cl", "k.cl"))
+
     def test_the_file_that_a_string_came_from(self):
         self.save("moved.cl", "\n" + self.KERNEL)
         self.save("renamed.cl", "\n\n\n    p[4] = 1;\n")
@@ -246,9 +250,10 @@ class Formats(CheckTest):
             os.close(theirs)
 
     def test_a_report_that_cannot_be_written_stops_the_run(self):
-        done = self.run_here(LOCKSTEP, "check", "--json", "no/out.json", "--", "echo", "ran")
-        self.assertEqual((done.returncode, done.stdout), (1, ""))
-        self.assertIn("no/out.json", done.stderr)
+        for path in "no/out.json", "no/", ".":
+            done = self.run_here(LOCKSTEP, "check", "--json", path, "--", "echo", "ran", status=1)
+            self.assertEqual(done.stdout, "")
+            self.assertIn(f"cannot write {path}: ", done.stderr)
 
 
 class Suppression(CheckTest):
@@ -286,8 +291,7 @@ class Suppression(CheckTest):
         rules.write_bytes("\ufeff# connu é\r\n\r\nleak\r\n  api-error:clFlush  \r\n".encode())
         self.assertTrue(self.is_suppressed("wild_handle", "--suppressions", rules))
         rules.write_text("leak\nrace:k\n")
-        done = self.run_here(LOCKSTEP, "check", "--suppressions", rules, "true")
-        self.assertEqual(done.returncode, 2)
+        done = self.run_here(LOCKSTEP, "check", "--suppressions", rules, "true", status=2)
         self.assertIn("known faults:2: 'race' is not a kind", done.stderr)
 
 

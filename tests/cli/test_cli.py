@@ -1,43 +1,34 @@
 """The `lockstep` command, used as a person would use it."""
 
-import json
-import os
 import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["BUILD_FOLDER"])
+from runner import BUILD, LOCKSTEP, FolderTest
+
 OPEN = "import pyopencl as cl; context = cl.Context(cl.get_platforms()[0].get_devices()[:1]); "
 BUILD_KERNEL = OPEN + "cl.Program(context, 'kernel void k(global int *p) { *p = 1; }').build()"
 
 
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=' "é" x')))
-        self.command = BUILD / "bin/lockstep"
-        self.environment = dict(os.environ, XDG_CACHE_HOME=str(self.folder), LOCKSTEP_DEVICES="cpu")
+class CommandTest(FolderTest):
+    command = LOCKSTEP
 
-    def lockstep(self, *arguments, status=0, **variables):
-        done = subprocess.run(
-            [self.command, *arguments],
-            env=self.environment | variables,
-            capture_output=True,
-            text=True,
-            cwd=self.folder,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done
+    def setUp(self):
+        super().setUp()
+        self.environment |= {"XDG_CACHE_HOME": str(self.folder), "LOCKSTEP_DEVICES": "cpu"}
+
+    def lockstep(self, *arguments, **keywords):
+        return self.run_here(self.command, *arguments, **keywords)
 
     def python(self, code, *options, **keywords):
         return self.lockstep("run", *options, "--", sys.executable, "-c", code, **keywords)
 
     def report(self, *arguments, **keywords):
         text = self.lockstep(*arguments, "--json", "report.json", **keywords).stdout
-        report = json.loads((self.folder / "report.json").read_text())
+        report = self.read("report.json")
         self.assertEqual(report["version"], 1)
         return report, text
 
@@ -61,6 +52,8 @@ class Usage(CommandTest):
             (["run", "--fast", "true"], "lockstep: unrecognized option '--fast'"),
             (["info", "all"], "'all'"),
             (["info", "--json"], "--json"),
+            (["check", "--json", "--", "true"], "--json needs a value before '--'"),
+            (["profile", "--html", "--any-device", "true"], "--html needs a value"),
             (["cache", "claer"], "'claer'"),
             (["cache", "clear", "now"], "'now'"),
         ):
@@ -107,6 +100,15 @@ class Run(CommandTest):
         code = OPEN + "cl.Buffer(context, 0, 100).get_sub_region(0, 4321)"
         self.assertRegex(self.python(code, status=1).stderr, r"clCreateSubBuffer.*4321.*100")
 
+    def test_a_binary_from_a_later_release_is_explained(self):
+        whole = (Path(__file__).resolve().parents[1] / "programs/format-1.bin").read_bytes()
+        (self.folder / "later").write_bytes(whole[:8] + b"\2" + whole[9:])
+        code = OPEN + "cl.Program(context, context.devices, [open('later', 'rb').read()])"
+        self.assertRegex(
+            self.python(code, status=1).stderr,
+            "CL_INVALID_BINARY: .*has format 2, and this release reads format 1",
+        )
+
     def test_any_device(self):
         code = OPEN + "print(len(cl.get_platforms()[0].get_devices(cl.device_type.GPU)))"
         self.assertEqual(self.python(code).stdout, "0\n")
@@ -139,7 +141,7 @@ class Info(CommandTest):
     def test_memory_is_what_the_process_may_have(self):
         capped = 'ulimit -v 1048576 && exec "$0" info --json report.json'
         self.lockstep("run", "--", "sh", "-c", capped, self.command)
-        (device,) = json.loads((self.folder / "report.json").read_text())["devices"]
+        (device,) = self.read("report.json")["devices"]
         self.assertEqual(device["memory_bytes"], 2**30)
 
     def test_says_why_there_is_no_gpu(self):

@@ -1,6 +1,5 @@
 """Kernel files as people save them work in every command, and their text stays text."""
 
-import json
 import sys
 import unittest
 
@@ -38,9 +37,6 @@ class Files(CommandTest):
         done = self.lockstep(*command, "--", *program, status=status)
         self.assertEqual(done.stdout, "[3 3 3 3]\n")
         return done
-
-    def read(self, name):
-        return json.loads((self.folder / name).read_text())
 
     def test_analyze(self):
         for path, number in self.each_form():

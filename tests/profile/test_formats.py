@@ -12,7 +12,7 @@ FIXTURE = HERE / "format-1.profile"
 
 class Stored(ProfileTest):
     def load(self, path, *options, **keywords):
-        return self.run_command(LOCKSTEP, "profile", *options, "--load", path, **keywords)
+        return self.run_here(LOCKSTEP, "profile", *options, "--load", path, **keywords)
 
     def test_a_saved_profile_gives_the_same_report(self):
         report = self.profile(HABITS, "resends,rebuilds", options=["--save", "saved"])
@@ -83,7 +83,7 @@ class Trace(ProfileTest):
                 struct.pack_into("<Q", whole, at + 32, end + 10**10)
             at += size
         (self.folder / "slow").write_bytes(whole)
-        self.run_command(LOCKSTEP, "profile", "--trace", "trace.json", "--load", "slow")
+        self.run_here(LOCKSTEP, "profile", "--trace", "trace.json", "--load", "slow")
         threads = [span["tid"] for span in self.spans("trace.json", "kernel")]
         named = {e["tid"] for e in self.read("trace.json")["traceEvents"] if e["ph"] == "M"}
         self.assertEqual(len(set(threads[:10])), 10)

@@ -117,7 +117,7 @@ queue.finish()
 class Programs(ProfileTest):
     def test_the_program_cannot_tell(self):
         variables = {"OCL_ICD_VENDORS": f"{VENDORS[1]}/"} if VENDORS else {}
-        plain = self.run_command(HABITS, "observes", **variables).stdout
+        plain = self.run_here(HABITS, "observes", **variables).stdout
         self.profile(HABITS, "observes")
         # The layer refuses to give times itself, so the driver has nothing to explain.
         self.assertEqual(self.output, plain.replace("callback: clGetEventProfilingInfo\n", ""))
@@ -169,7 +169,7 @@ cl.Program(context, source).build().stray(queue, (%d,), None, cl.Buffer(context,
         )
         outputs = ["--json", "report.json", "--trace", "trace.json"]
         command = [LOCKSTEP, "profile", *outputs, HABITS, "tiny", "1000000"]
-        kibibytes = int(self.run_command(sys.executable, "-c", measure, *command).stdout)
+        kibibytes = int(self.run_here(sys.executable, "-c", measure, *command).stdout)
         self.assertLess(kibibytes, 128 << 10)  # the compiler's is the largest
         (kernel,) = self.read("report.json")["kernels"]
         self.assertEqual((kernel["launches"], kernel["timed_launches"]), (10**6, 10**6))
@@ -226,7 +226,7 @@ assert (count.value, table[0](0, None, None), layer.clDeinitLayer()) == (1, -30,
             (["--load", "absent"], 1, "absent"),
             (["no-such-program"], 127, "no-such-program"),
         ):
-            done = self.run_command(LOCKSTEP, "profile", *arguments, status=status)
+            done = self.run_here(LOCKSTEP, "profile", *arguments, status=status)
             self.assertIn(cause, done.stderr)
         self.assertEqual(os.listdir(self.folder), [])
 
@@ -250,14 +250,14 @@ class Ranks(ProfileTest):
     def test_inside_and_outside_mpirun(self):
         mpirun = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "3")
         for command in (*self.PROFILE, *mpirun), (*mpirun, *self.PROFILE):
-            self.run_command(*command, *self.PROGRAM, TMPDIR="/tmp")
+            self.run_here(*command, *self.PROGRAM, TMPDIR="/tmp")
             self.check_ranks()
 
     def test_what_an_unfinished_job_left_is_not_merged(self):
         for job, ranks in ("old", "1"), ("new", "201"):
             for rank in ranks:
                 place = {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": "3"}
-                done = self.run_command(*self.PROFILE, *self.PROGRAM, PMIX_NAMESPACE=job, **place)
+                done = self.run_here(*self.PROFILE, *self.PROGRAM, PMIX_NAMESPACE=job, **place)
                 self.assertIn(f", rank {rank}\n", done.stderr)
         self.check_ranks()
 

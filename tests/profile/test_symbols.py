@@ -114,7 +114,7 @@ class Tools(ProfileTest):
         steps = ["set breakpoint pending on", "tbreak lockstep.spin", "run"]
         steps += ["tbreak 10", "continue"]
         gdb = ["gdb", "-nx", "-batch", *(f"-ex={step}" for step in steps), "--args"]
-        text = self.run_command(LOCKSTEP, "run", "--", *gdb, HABITS, "hot", "1").stdout
+        text = self.run_here(LOCKSTEP, "run", "--", *gdb, HABITS, "hot", "1").stdout
         self.assertRegex(text, r"spin \(\) at .*\.cl:10\n10\s+out\[get_global_id\(0\)\] = x;")
 
 

@@ -1,15 +1,13 @@
 """Runs `lockstep tune` on small programs. With TUNE_VENDORS set, they use that folder's driver."""
 
-import json
 import os
-import subprocess
 import sys
-import tempfile
 import textwrap
-import unittest
 from pathlib import Path
 
-COMMAND = Path(os.environ["BUILD_FOLDER"]).resolve() / "bin/lockstep"
+sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
+from runner import LOCKSTEP, FolderTest
+
 VENDORS = ["--vendors", os.environ["TUNE_VENDORS"]] if "TUNE_VENDORS" in os.environ else []
 PRELUDE = """
 import numpy as np, pyopencl as cl
@@ -29,30 +27,20 @@ def build(source, options=""):
 """
 
 
-class TuneTest(unittest.TestCase):
+class TuneTest(FolderTest):
     kernel = "k"
 
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=' "é" x')))
+        super().setUp()
         (self.folder / "tmp").mkdir()
-        self.environment = os.environ | {
+        self.environment |= {
             "XDG_DATA_HOME": str(self.folder / "data"),
             "TMPDIR": str(self.folder / "tmp"),
         }
 
     def lockstep(self, *arguments, status=0):
-        done = subprocess.run(
-            [COMMAND, *arguments],
-            env=self.environment,
-            capture_output=True,
-            text=True,
-            cwd=self.folder,
-            timeout=120,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        done = self.run_here(LOCKSTEP, *arguments, status=status)
         self.text, self.output = done.stderr, done.stdout
-        if "TUNE_SHOW" in os.environ:
-            print(done.stderr)
         return done
 
     def program(self, code):
@@ -69,7 +57,7 @@ class TuneTest(unittest.TestCase):
             status=status,
         )
         self.assertEqual(list((self.folder / "tmp").glob("lockstep*")), [])
-        return json.loads(path.read_text()) if path.exists() and path.stat().st_size else None
+        return self.read(path) if path.exists() and path.stat().st_size else None
 
     def outcomes(self, report):
         """Each trial's outcome, by the width of its groups."""

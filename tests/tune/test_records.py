@@ -1,6 +1,5 @@
 """Tuning records: stored, applied, listed and forgotten."""
 
-import json
 import shutil
 import unittest
 from pathlib import Path
@@ -33,7 +32,7 @@ class Records(TuneTest):
 
     def listed(self, *options, status=0):
         self.lockstep("tune", *options, "--json", "list.json", status=status)
-        return json.loads((self.folder / "list.json").read_text())
+        return self.read("list.json")
 
     def test_a_record_applies_where_it_suits_until_it_is_forgotten(self):
         self.store(5)

@@ -1,0 +1,35 @@
+"""What the tests of all the commands share: a folder with an awkward name, to run them in."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["BUILD_FOLDER"]).resolve()
+LOCKSTEP = BUILD / "bin/lockstep"
+
+
+class FolderTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=' "é" x')))
+        self.environment = dict(os.environ)
+
+    def run_here(self, *command, status=0, **variables):
+        """Gives the finished process, which must have that status unless it is None."""
+        done = subprocess.run(
+            command,
+            env=self.environment | variables,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            cwd=self.folder,
+            timeout=300,
+        )
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def read(self, name):
+        return json.loads((self.folder / name).read_text())
