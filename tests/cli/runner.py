@@ -10,6 +10,11 @@ from pathlib import Path
 BUILD = Path(os.environ["BUILD_FOLDER"]).resolve()
 LOCKSTEP = BUILD / "bin/lockstep"
 
+cpu_only = unittest.skipIf(
+    os.environ.get("LOCKSTEP_DEVICES") == "nvidia",
+    "it needs the CPU device, whose kernels run in the program's own threads and memory",
+)
+
 
 class FolderTest(unittest.TestCase):
     def setUp(self):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
 from runner import BUILD, LOCKSTEP, FolderTest
+from runner import cpu_only as cpu_only
 
 HERE = Path(__file__).resolve().parent
 HABITS = BUILD / "tests/profile/profile-habits"

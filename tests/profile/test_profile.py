@@ -6,7 +6,7 @@ import signal
 import sys
 import unittest
 
-from support import BUILD, HABITS, LOCKSTEP, VENDORS, ProfileTest, launches
+from support import BUILD, HABITS, LOCKSTEP, VENDORS, ProfileTest, cpu_only, launches
 
 GPU_DOUBLE = {"LD_LIBRARY_PATH": str(BUILD / "tests/nvidia"), "LOCKSTEP_DEVICES": "nvidia"}
 OPEN = """
@@ -49,6 +49,7 @@ class Advice(ProfileTest):
         self.assertIn("18 of 20 writes of 65536 bytes had data", self.text)
         self.assertEqual(self.profile(HABITS, "uploads", "0")["advice"], [])
 
+    @cpu_only
     def test_misaligned_host_memory(self):
         self.assertIn("aligned to only 4 bytes", self.advice("misaligned", "hidden-copy"))
 
@@ -62,6 +63,7 @@ class Advice(ProfileTest):
     def test_repeated_builds(self):
         self.assertIn("3 of 4 builds", self.advice("rebuilds", "repeated-build"))
 
+    @cpu_only
     def test_the_most_time_comes_first(self):
         advice = self.profile(HABITS, "arguments,one_item,rebuilds,misaligned")["advice"]
         stakes = [item["milliseconds"] for item in advice]
@@ -92,6 +94,7 @@ cl.enqueue_copy(queue, image, data, origin=(0, 0), region=(8, 4))
         self.assertGreaterEqual(largest["measured_gb_per_second"], largest["gb_per_second"])
 
     @unittest.skipIf(VENDORS, "it is about Lockstep's devices")
+    @cpu_only
     def test_the_cpu_uses_host_memory_in_place(self):
         (memory,) = self.profile(HABITS, "misaligned")["host_memory"]
         self.assertEqual((memory["in_place_alignment"], memory["copies"]), (1, 0))
@@ -123,6 +126,7 @@ class Programs(ProfileTest):
         self.assertEqual(self.output, plain.replace("callback: clGetEventProfilingInfo\n", ""))
         self.assertIn("times -7", plain)
 
+    @cpu_only
     def test_a_crash_leaves_the_profile(self):
         report = self.profile(HABITS, "killed", status=-signal.SIGKILL)
         self.assertEqual((launches(report), report["signal"]), ({"add": 200}, signal.SIGKILL))
@@ -132,6 +136,7 @@ class Programs(ProfileTest):
             self.assertIn("Segmentation fault", self.text)
 
     @unittest.skipIf(VENDORS, "others catch it")
+    @cpu_only
     def test_the_kernel_that_crashed_is_named(self):
         program = """
 source = "kernel void stray(global int *a) { a[(1L << 45) + get_global_id(0)] = 1; }"
@@ -157,11 +162,13 @@ cl.Program(context, source).build().stray(queue, (%d,), None, cl.Buffer(context,
         self.assertEqual([kernel[key] for key in ("timed_launches", "waits")], [200000] * 2)
 
     @unittest.skipIf(VENDORS, "others hang after fork")
+    @cpu_only
     def test_a_child_of_fork_counts_for_itself(self):
         report = self.profile(HABITS, "forks")
         self.assertCountEqual([process["launches"] for process in report["processes"]], [3, 5])
 
     @unittest.skipIf(VENDORS, "it would measure the driver's memory")
+    @cpu_only
     def test_a_million_launches_fit_in_bounded_memory(self):
         measure = (
             "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"

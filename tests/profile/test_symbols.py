@@ -8,7 +8,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import BUILD, HABITS, LOCKSTEP, ProfileTest
+from support import BUILD, HABITS, LOCKSTEP, ProfileTest, cpu_only
 
 OPEN = """
 import sys, pyopencl as cl
@@ -28,6 +28,7 @@ CHURN = "\ufeff// é\r\nfloat churn(float x) {\r\n"
 CHURN += " for (int i = 0; i < 4000; i++) x = cos(x);\r\n return x; }\r\n"
 
 
+@cpu_only
 class Lines(ProfileTest):
     def hottest(self, *program, **keywords):
         report = self.profile(*program, **keywords)
@@ -81,6 +82,7 @@ class Lines(ProfileTest):
         self.assertIn("takes ptrace", self.text)
 
 
+@cpu_only
 class Tools(ProfileTest):
     def files_for_perf(self, **variables):
         with subprocess.Popen([HABITS, "hot", "1"], env=os.environ | variables) as process:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
 from runner import LOCKSTEP, FolderTest
+from runner import cpu_only as cpu_only
 
 VENDORS = ["--vendors", os.environ["TUNE_VENDORS"]] if "TUNE_VENDORS" in os.environ else []
 PRELUDE = """

@@ -4,7 +4,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import TuneTest
+from support import TuneTest, cpu_only
 
 FIXTURE = Path(__file__).with_name("format-1.tuning")
 SOURCE = "kernel void k(global int *a, global int *size) { a[get_global_id(0)] += 1; "
@@ -56,6 +56,7 @@ class Records(TuneTest):
         self.assertEqual(self.listed("--forget", "k")["records"], [record])
         self.assertNotEqual(self.run_sizes("size_used(build(SOURCE))"), [3])
 
+    @cpu_only
     def test_format_1_is_read_and_applied(self):
         self.records.mkdir(parents=True)
         shutil.copy(FIXTURE, self.records / "k.0.tuning")
