@@ -1,6 +1,7 @@
 #include "compiler/analysis/image_call.h"
 
 #include "base/checked.h"
+#include "compiler/analysis/types.h"
 #include "compiler/library/signature.h"
 #include "compiler/support/ir.h"
 
@@ -19,9 +20,7 @@ bool ls_is_image_call(LLVMValueRef value, struct ls_image_call *call)
                                    .coordinates = LLVMGetOperand(value, 1 + sampled),
                                    .sampler = sampled ? LLVMGetOperand(value, 1) : NULL,
                                    .written = writes ? LLVMGetOperand(value, count - 1) : NULL};
-    LLVMTypeRef type = LLVMTypeOf(call->coordinates);
-    call->dimensions =
-        LLVMGetTypeKind(type) == LLVMVectorTypeKind ? ls_min(LLVMGetVectorSize(type), 3) : 1;
+    call->dimensions = ls_min(ls_element_count(LLVMTypeOf(call->coordinates)), 3);
     return true;
 }
 

@@ -133,6 +133,12 @@ bool ls_is_plain_access(LLVMValueRef instruction)
            (!LLVMGetVolatile(instruction) || space == LS_LOCAL || space == LS_PRIVATE);
 }
 
+uint64_t ls_argument_alignment(LLVMValueRef call, unsigned argument)
+{
+    LLVMAttributeRef attribute = ls_attribute(call, argument + 1, "align");
+    return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
 void ls_address_terms(LLVMTargetDataRef layout, LLVMValueRef gep, struct ls_address_term *terms)
 {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
@@ -162,6 +168,13 @@ LLVMValueRef ls_pointer_root(LLVMValueRef pointer)
     while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
         pointer = LLVMGetOperand(pointer, 0);
     return pointer;
+}
+
+LLVMValueRef ls_skip_phis(LLVMValueRef instruction)
+{
+    while (LLVMIsAPHINode(instruction))
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
 }
 
 LLVMValueRef ls_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)

@@ -48,6 +48,9 @@ LLVMTypeRef ls_accessed_type(LLVMValueRef access);
  * outside can watch a volatile access to them. */
 bool ls_is_plain_access(LLVMValueRef instruction);
 
+/* What a call promises of a pointer that it is given; 1 if nothing. */
+uint64_t ls_argument_alignment(LLVMValueRef call, unsigned argument);
+
 /* What one index of a `getelementptr` adds to the address: index * scale + bytes. */
 struct ls_address_term {
     LLVMValueRef index; /* NULL if the term is constant */
@@ -59,6 +62,9 @@ void ls_address_terms(LLVMTargetDataRef layout, LLVMValueRef gep, struct ls_addr
 
 /* What `pointer` is an offset or a cast from. */
 LLVMValueRef ls_pointer_root(LLVMValueRef pointer);
+
+/* The first instruction from this one on that is not a phi. */
+LLVMValueRef ls_skip_phis(LLVMValueRef instruction);
 
 /* The value of `phi` for work-items that come from `block`. */
 LLVMValueRef ls_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);

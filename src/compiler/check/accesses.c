@@ -4,7 +4,6 @@
 #include "base/checked.h"
 #include "compiler/check/checking.h"
 #include "compiler/support/primitives.h"
-#include "compiler/vectorize/lanes.h"
 
 #include <stddef.h>
 
@@ -68,7 +67,6 @@ static uint32_t number_of_constant(struct ls_checking *k, LLVMValueRef value)
 static uint32_t add_site(const struct step *s)
 {
     LLVMTypeRef type = s->access->type;
-    bool by_element = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
     return ls_add_site(s->k, s->access->instruction,
                        (struct ls_check_site){
                            .kind = LS_SITE_ACCESS,
@@ -76,7 +74,7 @@ static uint32_t add_site(const struct step *s)
                            .name = s->sole ? s->sole->description.name : 0,
                            .size = s->size,
                            .alignment = s->access->alignment,
-                           .element = by_element ? s->size / ls_element_count(type) : 0,
+                           .element = ls_is_vector(type) ? s->size / ls_element_count(type) : 0,
                            .stride = stride_of(s),
                            .constant = number_of_constant(s->k, s->stored),
                        });

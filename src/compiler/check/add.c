@@ -6,7 +6,6 @@
 #include "compiler/check/check.h"
 #include "compiler/check/checking.h"
 #include "compiler/support/primitives.h"
-#include "compiler/vectorize/lanes.h"
 
 #include <llvm-c/DebugInfo.h>
 

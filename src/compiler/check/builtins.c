@@ -4,7 +4,6 @@
 #include "compiler/channels/channels.h"
 #include "compiler/check/checking.h"
 #include "compiler/library/signature.h"
-#include "compiler/vectorize/lanes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

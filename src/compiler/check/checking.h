@@ -5,6 +5,7 @@
 #pragma once
 
 #include "compiler/analysis/instruction.h"
+#include "compiler/analysis/types.h"
 #include "compiler/support/compilation.h"
 #include "compiler/support/ir.h"
 #include "protocol/check.h"
@@ -185,6 +186,13 @@ static inline bool ls_is_pointer(LLVMValueRef value)
 static inline LLVMOpcode ls_operation_of(LLVMValueRef value)
 {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ls_opcode(value);
+}
+
+static inline LLVMValueRef ls_without_casts(LLVMValueRef pointer)
+{
+    while (ls_operation_of(pointer) == LLVMAddrSpaceCast)
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
 }
 
 static inline uint64_t ls_lowest_bit(uint64_t value)

@@ -4,7 +4,6 @@
 #include "compiler/check/checking.h"
 #include "compiler/library/signature.h"
 #include "compiler/support/primitives.h"
-#include "compiler/vectorize/lanes.h"
 
 #include <string.h>
 
@@ -201,21 +200,15 @@ static void move_each_byte(struct ls_checking *k, struct copy copy, LLVMValueRef
     move_bytes(k, advance(k, copy, index, 1), 1);
 }
 
-static uint64_t alignment_of(LLVMValueRef call, unsigned argument)
-{
-    LLVMAttributeRef attribute = ls_attribute(call, argument + 1, "align");
-    return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
-}
-
 static void expand_intrinsic(struct ls_checking *k, LLVMValueRef call)
 {
     static const char kind[] = "tbaa.struct";
     struct copy copy = {.to = LLVMGetOperand(call, 0),
                         .from = LLVMGetOperand(call, 1),
-                        .alignment = alignment_of(call, 0)};
+                        .alignment = ls_argument_alignment(call, 0)};
     bool fills = LLVMIsAMemSetInst(call) != NULL;
     if (!fills)
-        copy.alignment = ls_min(copy.alignment, alignment_of(call, 1));
+        copy.alignment = ls_min(copy.alignment, ls_argument_alignment(call, 1));
     LLVMValueRef members =
         LLVMGetMetadata(call, LLVMGetMDKindIDInContext(k->c->context, kind, strlen(kind)));
     if (members)

@@ -2,8 +2,6 @@
 #include "base/checked.h"
 #include "compiler/check/checking.h"
 
-#include <string.h>
-
 void ls_check_before(struct ls_checking *k, LLVMValueRef instruction)
 {
     k->at = instruction;
@@ -32,10 +30,7 @@ LLVMValueRef ls_build_binary_intrinsic(const struct ls_checking *k, const char *
                                        LLVMValueRef a, LLVMValueRef b)
 {
     LLVMTypeRef type = LLVMTypeOf(a);
-    LLVMValueRef callee = LLVMGetIntrinsicDeclaration(
-        k->c->module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
-    return LLVMBuildCall2(k->b, LLVMGlobalGetValueType(callee), callee, (LLVMValueRef[]){a, b}, 2,
-                          "");
+    return ls_build_intrinsic(k->b, name, &type, 1, (LLVMValueRef[]){a, b});
 }
 
 LLVMValueRef ls_build_check(struct ls_checking *k, uint32_t site, struct ls_check_operands with)

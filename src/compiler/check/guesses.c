@@ -8,18 +8,11 @@
 
 enum { COMPARED_DEPTH = 10 };
 
-static LLVMValueRef without_casts(LLVMValueRef value)
-{
-    while (ls_operation_of(value) == LLVMAddrSpaceCast)
-        value = LLVMGetOperand(value, 0);
-    return value;
-}
-
 /* Whether the source may have the same expression for both. */
 static bool are_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth)
 {
-    a = without_casts(a);
-    b = without_casts(b);
+    a = ls_without_casts(a);
+    b = ls_without_casts(b);
     if (a == b)
         return true;
     if (depth == COMPARED_DEPTH || !LLVMIsAInstruction(a) || ls_opcode(a) != ls_opcode(b) ||

@@ -4,7 +4,6 @@
  * Divisors are marked this early because a division by zero does not survive inlining. */
 #include "compiler/check/check.h"
 #include "compiler/check/checking.h"
-#include "compiler/vectorize/lanes.h"
 
 static LLVMValueRef call_mark(LLVMBuilderRef b, const char *name, LLVMTypeRef result,
                               LLVMValueRef *arguments, unsigned count)
@@ -41,7 +40,7 @@ static void mark_divisor(struct ls_compilation *c, LLVMValueRef division)
     LLVMValueRef zeros = LLVMBuildIsNull(b, LLVMGetOperand(division, 1), ""), any = zeros;
     if (LLVMIsNull(zeros))
         return;
-    if (LLVMGetTypeKind(LLVMTypeOf(zeros)) == LLVMVectorTypeKind) {
+    if (ls_is_vector(LLVMTypeOf(zeros))) {
         any = LLVMBuildExtractElement(b, zeros, number(c, 0), "");
         for (unsigned i = 1; i < LLVMGetVectorSize(LLVMTypeOf(zeros)); i++)
             any = LLVMBuildOr(b, any, LLVMBuildExtractElement(b, zeros, number(c, i), ""), "");
@@ -147,8 +146,7 @@ static void narrow(struct ls_compilation *c, LLVMValueRef load)
 /* Whether the pointer is to an element of an array of numbers that are smaller than `size`. */
 static bool is_among_smaller(const struct ls_compilation *c, LLVMValueRef pointer, uint64_t size)
 {
-    while (ls_operation_of(pointer) == LLVMAddrSpaceCast)
-        pointer = LLVMGetOperand(pointer, 0);
+    pointer = ls_without_casts(pointer);
     if (ls_operation_of(pointer) != LLVMGetElementPtr)
         return false;
     LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);

@@ -1,7 +1,6 @@
 /* An array that is a struct's member or another array's row has bounds of its own. Only a subscript
  * of the array itself is held to them: a pointer into it may go anywhere in its object. */
 #include "compiler/check/checking.h"
-#include "compiler/vectorize/lanes.h"
 
 static bool is_array(LLVMTypeRef type)
 {
@@ -21,8 +20,7 @@ static bool is_bounded_part(LLVMValueRef base, LLVMTypeRef array)
 {
     if (!is_array(array) || LLVMGetArrayLength2(array) <= 1)
         return false;
-    while (ls_operation_of(base) == LLVMAddrSpaceCast)
-        base = LLVMGetOperand(base, 0);
+    base = ls_without_casts(base);
     if (LLVMIsAAllocaInst(base))
         return !is_array(LLVMGetAllocatedType(base));
     return !LLVMIsAGlobalVariable(base) || !is_array(LLVMGlobalGetValueType(base));

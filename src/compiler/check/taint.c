@@ -1,12 +1,6 @@
 /* Follows the bits that nothing wrote through the kernel's arithmetic. Masks, shifts, casts and
  * moves of components are exact, so that a value can be put together piece by piece. */
 #include "compiler/check/checking.h"
-#include "compiler/vectorize/lanes.h"
-
-static bool is_vector(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
 
 LLVMTypeRef ls_taint_type(const struct ls_checking *k, LLVMTypeRef type)
 {
@@ -40,7 +34,7 @@ LLVMValueRef ls_is_tainted(const struct ls_checking *k, struct ls_taint taint)
 {
     if (!taint.bits)
         return ls_integer(k->i1, 0);
-    if (!is_vector(LLVMTypeOf(taint.bits)))
+    if (!ls_is_vector(LLVMTypeOf(taint.bits)))
         return LLVMBuildIsNotNull(k->b, taint.bits, "");
     LLVMValueRef any = NULL;
     for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(taint.bits)); i++)
@@ -78,7 +72,7 @@ LLVMValueRef ls_pack_taint(const struct ls_checking *k, struct ls_taint taint)
     LLVMValueRef packed = ls_integer(k->i64, 0);
     if (!taint.bits)
         return packed;
-    if (!is_vector(LLVMTypeOf(taint.bits)))
+    if (!ls_is_vector(LLVMTypeOf(taint.bits)))
         return LLVMBuildZExtOrBitCast(k->b, taint.bits, k->i64, "");
     for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(taint.bits)); i++) {
         LLVMValueRef tainted = LLVMBuildIsNotNull(k->b, element_of(k, taint.bits, i), "");
@@ -91,7 +85,7 @@ LLVMValueRef ls_pack_taint(const struct ls_checking *k, struct ls_taint taint)
 
 LLVMValueRef ls_unpack_taint(const struct ls_checking *k, LLVMValueRef packed, LLVMTypeRef type)
 {
-    if (!is_vector(type))
+    if (!ls_is_vector(type))
         return LLVMBuildTruncOrBitCast(k->b, packed, type, "");
     unsigned count = LLVMGetVectorSize(type);
     LLVMTypeRef word = count > 32 ? k->i64 : k->i32;
@@ -177,7 +171,7 @@ static struct ls_taint of_choice(const struct ls_checking *k, LLVMValueRef selec
     LLVMValueRef condition = LLVMGetOperand(select, 0);
     struct ls_taint a = spelt_out(k, select, 1), b = spelt_out(k, select, 2);
     return (struct ls_taint){LLVMBuildSelect(k->b, condition, a.bits, b.bits, ""),
-                             is_vector(LLVMTypeOf(condition))
+                             ls_is_vector(LLVMTypeOf(condition))
                                  ? join_origins(k, a.origin, b.origin)
                                  : LLVMBuildSelect(k->b, condition, a.origin, b.origin, "")};
 }

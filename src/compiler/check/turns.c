@@ -20,10 +20,7 @@ static LLVMValueRef add_counter(struct ls_checking *k, const struct ls_flow *flo
             LLVMBuildStore(k->b, ls_integer(k->i32, 0), counter);
         }
     }
-    LLVMValueRef first = ls_first_instruction(&flow->nodes[header]);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
-    ls_build_before(k->b, first);
+    ls_build_before(k->b, ls_skip_phis(ls_first_instruction(&flow->nodes[header])));
     LLVMValueRef turn = LLVMBuildLoad2(k->b, k->i32, counter, "");
     LLVMBuildStore(k->b, LLVMBuildAdd(k->b, turn, ls_integer(k->i32, 1), ""), counter);
     return counter;

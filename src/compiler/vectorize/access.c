@@ -4,8 +4,6 @@
 #include "compiler/analysis/instruction.h"
 #include "compiler/vectorize/caches.h"
 
-enum { LARGE_KERNEL_BLOCKS = 50 }; /* beyond which a build saves on code for tests that fail */
-
 /* A short vector moves as one integer, which needs no more mask than a scalar does. */
 static struct ls_transfer transfer_of(LLVMTargetDataRef layout, LLVMTypeRef type)
 {
@@ -135,7 +133,7 @@ static LLVMValueRef move_tested(struct ls_emitter *e, const struct ls_transfer *
     struct ls_fork fork = ls_if_likely(s, has_stride(s, &addresses, first, stride, t->mask));
     ls_otherwise(s, &fork, ls_move_dense(s, t, ls_address_at(s, &addresses, first), offsets));
     bool brief = !e->plan->specialized && s->isa != LS_ISA_AVX512 &&
-                 e->plan->shapes->flow->count > LARGE_KERNEL_BLOCKS;
+                 e->plan->shapes->flow->count > LS_MANY_NODES;
     return ls_rejoin(s, &fork, (brief ? ls_move_each_lane : ls_move_scattered)(s, t, &addresses));
 }
 

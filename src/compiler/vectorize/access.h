@@ -47,7 +47,7 @@ struct ls_transfer {
     bool owned;        /* no other thread sees this memory, so idle lanes' places may be touched */
 };
 
-/* Each returns what a load loaded. */
+/* Of the functions below, each that moves data returns what it loaded, or NULL for a store. */
 
 /* dense.c. Lanes are `offsets` bytes from `first`, which ls_is_dense must allow. */
 LLVMValueRef ls_move_dense(const struct ls_simd *s, const struct ls_transfer *t, LLVMValueRef first,

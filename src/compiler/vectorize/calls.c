@@ -15,8 +15,7 @@ static const struct {
 } ELEMENTWISE[] = {
     {"fma fmuladd sqrt fabs copysign floor ceil trunc rint nearbyint round roundeven canonicalize "
      "minnum maxnum minimum maximum minimumnum maximumnum smin smax umin umax fshl fshr ctpop "
-     "bswap "
-     "bitreverse sadd.sat uadd.sat ssub.sat usub.sat",
+     "bswap bitreverse sadd.sat uadd.sat ssub.sat usub.sat",
      "r", 3},
     {"abs ctlz cttz", "r", 1},
     {"is.fpclass", "0", 1},

@@ -8,9 +8,7 @@
 #include "compiler/vectorize/vectorize.h"
 
 enum {
-    LARGE_KERNEL =
-        600,           /* instructions: beyond this, wider code costs more to build than it gains */
-    SMALL_KERNEL = 16, /* below this it only moves data, for which wider is no faster */
+    FEW_INSTRUCTIONS = 16,    /* a kernel with fewer only moves data, and wider is no faster */
     CACHED_ARRAYS = 24 << 10, /* bytes of private memory that the first-level cache keeps */
     MOST_REGISTERS = 4,       /* for one value */
     FALLBACK_MOVES = 512,     /* of single lanes, in the code for tests that fail */
@@ -26,24 +24,29 @@ struct census {
     unsigned filling; /* those of them whose value for one work-item fills a register */
     unsigned tested;  /* accesses that are only likely to be whole vectors */
     bool scattered;   /* some load or store never is */
-    bool wanders;     /* some address that is not exact lies in a loop that lanes leave at different
-                         times */
+    bool wanders;     /* some address that is not exact lies in a divergent loop */
     bool rows;        /* each lane walks a row of its own, and more rows would crowd the cache */
 };
+
+static void count_irregular_access(const struct ls_shapes *shapes, const struct ls_node *header,
+                                   LLVMValueRef access, struct census *census)
+{
+    LLVMValueRef pointer = ls_accessed_pointer(access);
+    enum ls_shape_kind kind = ls_shape_of(shapes, pointer).kind;
+    census->tested += kind == LS_LIKELY;
+    census->scattered |= kind == LS_VARYING && ls_is_plain_access(access);
+    if (header && ls_is_divergent_loop(shapes, header))
+        census->wanders = true;
+    else if (header && kind == LS_VARYING)
+        census->rows |= ls_step_of(shapes, header, pointer) > 0;
+}
 
 static void count_instruction(const struct ls_shapes *shapes, const struct ls_node *header,
                               LLVMValueRef instruction, struct census *census)
 {
     LLVMValueRef pointer = ls_accessed_pointer(instruction);
-    if (pointer && !ls_is_exact(ls_shape_of(shapes, pointer))) {
-        census->tested += ls_shape_of(shapes, pointer).kind == LS_LIKELY;
-        census->scattered |=
-            ls_shape_of(shapes, pointer).kind == LS_VARYING && ls_is_plain_access(instruction);
-        census->wanders |= header && ls_is_divergent_loop(shapes, header);
-        census->rows |= header && ls_step_of(shapes, header, pointer) > 0 &&
-                        ls_shape_of(shapes, pointer).kind == LS_VARYING &&
-                        !ls_is_divergent_loop(shapes, header);
-    }
+    if (pointer && !ls_is_exact(ls_shape_of(shapes, pointer)))
+        count_irregular_access(shapes, header, instruction, census);
     if (ls_is_exact(ls_shape_of(shapes, instruction)))
         return;
     census->instructions++;
@@ -54,7 +57,7 @@ static void count_instruction(const struct ls_shapes *shapes, const struct ls_no
                                LLVMStoreSizeOfType(shapes->layout, ls_accessed_type(instruction)));
     LLVMTypeRef type = LLVMTypeOf(instruction);
     bool moves = LLVMIsALoadInst(instruction) || LLVMIsAInsertElementInst(instruction);
-    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || moves)
+    if (!ls_is_vector(type) || moves)
         return;
     census->widest = ls_max(census->widest, LLVMStoreSizeOfType(shapes->layout, type));
     census->filling += LLVMStoreSizeOfType(shapes->layout, type) >= census->register_size;
@@ -89,20 +92,20 @@ static unsigned preferred_lanes(const struct ls_plan *plan)
     uint64_t size = ls_register_size(isa);
     struct census census = take_census(plan->shapes, size);
     /* Its author has vectorized it for this processor, and more lanes would only spill. */
-    if (census.instructions > LARGE_KERNEL && census.filling > census.instructions / 4 * 3)
+    if (census.instructions > LS_MANY_INSTRUCTIONS && census.filling > census.instructions / 4 * 3)
         return 1;
     unsigned lanes = size / 4;
     while (lanes > 1 && lanes * census.widest > MOST_REGISTERS * size)
         lanes /= 2;
     /* Without instructions for it, scattered access takes code for each lane. */
     bool grows = census.scattered && isa != LS_ISA_AVX512;
-    if (!plan->specialized || grows || census.rows || census.instructions > LARGE_KERNEL)
+    if (!plan->specialized || grows || census.rows || census.instructions > LS_MANY_INSTRUCTIONS)
         return lanes;
 
     /* Half of the registers, to leave room for what a loop computes on the way. */
     uint64_t room = size * (isa == LS_ISA_AVX512 ? 16 : 8);
     unsigned most = (census.wanders ? 2 : MOST_REGISTERS) * lanes;
-    if (!census.carried && census.instructions < SMALL_KERNEL)
+    if (!census.carried && census.instructions < FEW_INSTRUCTIONS)
         most = MOST_REGISTERS * size / ls_max(census.moved, 4);
     if (census.tested && isa != LS_ISA_AVX512)
         most = ls_min(most, FALLBACK_MOVES / census.tested);

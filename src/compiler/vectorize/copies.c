@@ -15,13 +15,6 @@ struct copy {
     unsigned alignment;
 };
 
-static uint64_t alignment_of(LLVMValueRef call, unsigned argument)
-{
-    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
-        call, argument + 1, LLVMGetEnumAttributeKindForName("align", sizeof "align" - 1));
-    return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
-}
-
 static LLVMValueRef read_piece(const struct copy *copy, LLVMValueRef index)
 {
     if (copy->fill)
@@ -62,7 +55,8 @@ static void expand(struct ls_compilation *c, LLVMValueRef call, uint64_t size)
 {
     struct copy copy = {c->builder, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
                         .fill = LLVMIsAMemSetInst(call)};
-    uint64_t all = size | 4 | alignment_of(call, 0) | (copy.fill ? 0 : alignment_of(call, 1));
+    uint64_t all = size | 4 | ls_argument_alignment(call, 0) |
+                   (copy.fill ? 0 : ls_argument_alignment(call, 1));
     copy.alignment = all & -all;
     copy.piece = LLVMIntTypeInContext(c->context, 8 * copy.alignment);
     uint64_t count = size / copy.alignment;

@@ -26,9 +26,7 @@ static void add_sharer(struct sharers *sharers, unsigned region)
 
 static void add_barrier(struct ls_plan *plan, const struct ls_node *node)
 {
-    LLVMValueRef first = ls_first_instruction(node);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
+    LLVMValueRef first = ls_skip_phis(ls_first_instruction(node));
     ls_remark(plan->c, first, "many paths from barriers meet here, so a new region starts");
     ls_build_before(plan->c->builder, first);
     ls_build_primitive(plan->c->builder, LS_BARRIER, NULL);

@@ -24,10 +24,7 @@ static bool keeps_low_bits(LLVMValueRef value)
 
 static void build_after(struct ls_narrowing *n, LLVMValueRef value)
 {
-    LLVMValueRef next = LLVMGetNextInstruction(value);
-    while (LLVMIsAPHINode(next))
-        next = LLVMGetNextInstruction(next);
-    ls_build_before(n->s.builder, next);
+    ls_build_before(n->s.builder, ls_skip_phis(LLVMGetNextInstruction(value)));
 }
 
 static LLVMValueRef low_half(struct ls_narrowing *n, LLVMValueRef value, unsigned depth);

@@ -78,10 +78,7 @@ static void invert_strides(struct ls_compilation *c, struct ls_kernel_descriptio
         ls_remark(c, stream,
                   "this loop is turned inside out: all work-items take one step before any takes "
                   "the next, so memory is walked in order");
-        LLVMValueRef first = ls_first_instruction(node);
-        while (LLVMIsAPHINode(first))
-            first = LLVMGetNextInstruction(first);
-        ls_build_before(c->builder, first);
+        ls_build_before(c->builder, ls_skip_phis(ls_first_instruction(node)));
         ls_build_primitive(c->builder, LS_BARRIER, NULL);
         plan->inverted = true;
     }

@@ -4,40 +4,6 @@
 
 #include <string.h>
 
-bool ls_is_aggregate(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
-           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
-}
-
-unsigned ls_member_count(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetArrayLength2(type)
-                                                      : LLVMCountStructElementTypes(type);
-}
-
-LLVMTypeRef ls_member_type(LLVMTypeRef type, unsigned i)
-{
-    return LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetElementType(type)
-                                                      : LLVMStructGetTypeAtIndex(type, i);
-}
-
-unsigned ls_element_count(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
-}
-
-LLVMTypeRef ls_element_type(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
-}
-
-LLVMTypeRef ls_like(LLVMTypeRef type, LLVMTypeRef element)
-{
-    return ls_element_type(type) == type ? element
-                                         : LLVMVectorType(element, ls_element_count(type));
-}
-
 LLVMTypeRef ls_wide_type(const struct ls_simd *s, LLVMTypeRef type)
 {
     if (!ls_is_aggregate(type))

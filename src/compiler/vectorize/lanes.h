@@ -2,10 +2,10 @@
  *
  * A *wide* value holds one value for each lane, lane after lane: a `float4` in 16 lanes is 64
  * floats, in the order that they would have in an array. An aggregate becomes a struct of wide
- * members.
- * A *mask* is a wide `i1` that says which lanes are active. */
+ * members. A *mask* is a wide `i1` that says which lanes are active. */
 #pragma once
 
+#include "compiler/analysis/types.h"
 #include "protocol/target.h"
 
 #include <llvm-c/Core.h>
@@ -30,22 +30,6 @@ static inline unsigned ls_register_size(enum ls_isa isa)
     return isa == LS_ISA_AVX512 ? LS_AVX512_REGISTER : isa == LS_ISA_AVX2 ? 32 : 16;
 }
 
-/* The least that is not below `n`. */
-static inline unsigned ls_power_of_two_above(unsigned n)
-{
-    return n > 1 ? 2U << (31 - __builtin_clz(n - 1)) : 1;
-}
-
-/* A struct or an array. */
-bool ls_is_aggregate(LLVMTypeRef type);
-unsigned ls_member_count(LLVMTypeRef type);
-LLVMTypeRef ls_member_type(LLVMTypeRef type, unsigned i);
-
-/* 1 for a scalar. */
-unsigned ls_element_count(LLVMTypeRef type);
-LLVMTypeRef ls_element_type(LLVMTypeRef type);
-/* `element`, or a vector of it as long as `type`. */
-LLVMTypeRef ls_like(LLVMTypeRef type, LLVMTypeRef element);
 LLVMTypeRef ls_wide_type(const struct ls_simd *s, LLVMTypeRef type);
 
 LLVMValueRef ls_int(const struct ls_simd *s, unsigned bits, uint64_t value);

@@ -102,8 +102,9 @@ static void declare(struct outline *o)
     ls_add_attribute(o->function, LLVMAttributeFunctionIndex, "nounwind", 0);
 }
 
-/* Calls the function and goes to the exit that it names. A phi cannot be told of a new predecessor,
- * so the header's goes along with the loop, and its instructions move to a block that stays. */
+/* Calls the function and goes to the exit that it names. The C API cannot give a phi another
+ * predecessor, so the preheader goes along with the loop, and its instructions move to a new block
+ * that stays. */
 static LLVMValueRef build_call(struct outline *o)
 {
     LLVMBuilderRef b = o->c->builder;
@@ -125,6 +126,13 @@ static void move_block(const struct outline *o, LLVMBasicBlockRef block)
     LLVMAppendExistingBasicBlock(o->function, block);
 }
 
+static void redirect(LLVMValueRef terminator, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+{
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+        if (LLVMGetSuccessor(terminator, i) == from)
+            LLVMSetSuccessor(terminator, i, to);
+}
+
 /* Gives the exit block's phis to a new block that returns them. */
 static void build_return(struct outline *o, size_t exit, LLVMValueRef call)
 {
@@ -132,11 +140,8 @@ static void build_return(struct outline *o, size_t exit, LLVMValueRef call)
     LLVMBasicBlockRef outside = o->exits.items[exit];
     LLVMBasicBlockRef inside = LLVMAppendBasicBlockInContext(o->c->context, o->function, "exit");
     for (size_t i = 0; i < o->body.count; i++)
-        for (unsigned k = 0;
-             LLVMIsATerminatorInst(o->body.items[i]) && k < LLVMGetNumSuccessors(o->body.items[i]);
-             k++)
-            if (LLVMGetSuccessor(o->body.items[i], k) == outside)
-                LLVMSetSuccessor(o->body.items[i], k, inside);
+        if (LLVMIsATerminatorInst(o->body.items[i]))
+            redirect(o->body.items[i], outside, inside);
 
     ls_values phis = {0};
     for (LLVMValueRef phi; LLVMIsAPHINode(phi = LLVMGetFirstInstruction(outside));) {

@@ -81,7 +81,7 @@ bool ls_may_merge(const struct ls_plan *plan, LLVMValueRef instruction)
         ls_space_of(ls_accessed_pointer(instruction)) == LS_PRIVATE)
         return false;
     LLVMTypeRef type = ls_accessed_type(instruction);
-    if (ls_element_type(type) != type || LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+    if (ls_is_vector(type) || LLVMGetTypeKind(type) == LLVMPointerTypeKind)
         return false;
     enum ls_access_way way = ls_access_way(plan, instruction);
     int64_t stride = ls_shape_of(plan->shapes, ls_accessed_pointer(instruction)).stride;

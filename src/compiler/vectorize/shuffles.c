@@ -37,7 +37,7 @@ LLVMValueRef ls_broadcast(const struct ls_simd *s, LLVMValueRef value)
         }
         return wide;
     }
-    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+    if (!ls_is_vector(type))
         value = LLVMBuildInsertElement(s->builder, LLVMGetPoison(ls_wide_type(s, type)), value,
                                        ls_int(s, 64, 0), "");
     unsigned count = ls_element_count(type);

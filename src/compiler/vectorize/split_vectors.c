@@ -10,11 +10,6 @@
 /* Taking a component out of vectors that lie side by side costs about this many operations. */
 enum { COMPONENT_COST = 3, DEEPEST_WEIGHED_LOOP = 4 };
 
-static bool is_vector(LLVMValueRef value)
-{
-    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind;
-}
-
 /* Positive if the instruction is cheaper with vectors whole, negative if with them split. */
 static int gain_if_whole(LLVMValueRef instruction)
 {
@@ -27,7 +22,7 @@ static int gain_if_whole(LLVMValueRef instruction)
         return count > 1 ? (int)count : 0;
     }
     /* A split vector of 8 or 16 fills the register file by itself. */
-    return is_vector(instruction) && LLVMGetVectorSize(LLVMTypeOf(instruction)) >= 8;
+    return ls_element_count(LLVMTypeOf(instruction)) >= 8;
 }
 
 static void split_vectors(struct ls_compilation *c, struct ls_kernel_description *kernel)
@@ -46,7 +41,7 @@ static void split_vectors(struct ls_compilation *c, struct ls_kernel_description
             if (ls_is_uniform(plan->shapes, i))
                 continue;
             gain += weight * gain_if_whole(i);
-            first = !first && is_vector(i) ? i : first;
+            first = !first && ls_is_vector(LLVMTypeOf(i)) ? i : first;
         }
     }
     if (!first)

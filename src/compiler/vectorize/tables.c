@@ -7,7 +7,11 @@
 
 #include <string.h>
 
-enum { FEW_WORDS = 64, MOST_ENTRIES = 256, DEEPEST = 6 };
+enum {
+    FEW_WORDS = 64, /* so many are picked whole, not byte by byte */
+    MOST_ENTRIES = 256,
+    DEEPEST = 6, /* instructions behind an index, in the search for its range */
+};
 
 struct range {
     int64_t low, high;

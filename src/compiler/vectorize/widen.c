@@ -14,7 +14,7 @@ static LLVMValueRef choice(struct ls_emitter *e, LLVMValueRef instruction)
     LLVMValueRef condition = LLVMGetOperand(instruction, 0);
     LLVMValueRef a = wide_operand(e, instruction, 1);
     LLVMValueRef b = wide_operand(e, instruction, 2);
-    if (ls_element_type(LLVMTypeOf(condition)) != LLVMTypeOf(condition))
+    if (ls_is_vector(LLVMTypeOf(condition)))
         return LLVMBuildSelect(e->s.builder, ls_wide(e, condition), a, b, "");
     if (ls_is_uniform(e->plan->shapes, condition))
         return LLVMBuildSelect(e->s.builder, ls_form(e, condition), a, b, "");
@@ -23,7 +23,7 @@ static LLVMValueRef choice(struct ls_emitter *e, LLVMValueRef instruction)
 
 static LLVMValueRef address(struct ls_emitter *e, LLVMValueRef gep)
 {
-    if (ls_element_type(LLVMTypeOf(gep)) != LLVMTypeOf(gep))
+    if (ls_is_vector(LLVMTypeOf(gep)))
         return ls_emit_each_lane(e, gep);
     unsigned count = ls_operand_count(gep);
     LLVMValueRef operands[count];

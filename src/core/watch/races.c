@@ -5,8 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Past these, the longest chain's oldest footprint is dropped. A command may be compared with all.
- */
+/* Past these, the longest chain's oldest footprint is dropped, since each costs comparisons. */
 enum { MAX_FOOTPRINTS = 2048, MAX_BYTES = 64 << 20 };
 /* How far back a loop's earlier turn is looked for. */
 enum { REPEAT_DISTANCE = 16 };

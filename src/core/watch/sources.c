@@ -113,8 +113,7 @@ static void check_and_drop(struct source *source)
     drop(source);
 }
 
-/* A command that changes the memory is not the host doing so. Whether it may is races.c's matter.
- */
+/* A change by a command is not the host's. Whether it is allowed is for races.c to say. */
 static bool may_change(cl_event command, const struct source *source)
 {
     const struct ls_command *work = &command->command;

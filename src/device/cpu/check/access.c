@@ -6,19 +6,6 @@
 #include <CL/cl.h>
 #include <string.h>
 
-static void fail(struct ls_checker *checker, enum ls_fault_kind kind, uint32_t site, unsigned lane)
-{
-    const struct ls_check_thread *thread = &checker->thread;
-    bool is_use = kind == LS_FAULT_UNWRITTEN;
-    ls_note_fault(checker, (struct ls_fault){.kind = kind,
-                                             .site = site,
-                                             .object = thread->object[lane],
-                                             .other_site = is_use ? thread->origin[lane] : 0,
-                                             .item = ls_item_in(checker, lane),
-                                             .offset = thread->offset[lane],
-                                             .detail = thread->value[lane]});
-}
-
 static inline uint64_t all_bits(uint64_t bytes)
 {
     return UINT64_MAX >> (64 - (8 * bytes));
@@ -92,19 +79,20 @@ static uint32_t judge(struct ls_checker *checker, uint32_t number, const struct 
         unsigned lane = ls_first_lane(mask);
         uint64_t offset = checker->thread.offset[lane];
         if (!ls_range_fits(offset, site->size, object->memory.size)) {
-            fail(checker, (int64_t)offset < 0 ? LS_FAULT_BEFORE_START : LS_FAULT_PAST_END, number,
-                 lane);
+            ls_note_lane_fault(checker,
+                               (int64_t)offset < 0 ? LS_FAULT_BEFORE_START : LS_FAULT_PAST_END,
+                               number, lane);
             continue;
         }
         if ((site->flags & LS_SITE_WRITES) && (object->memory.flags & CL_MEM_READ_ONLY)) {
-            fail(checker, LS_FAULT_FORBIDDEN, number, lane);
+            ls_note_lane_fault(checker, LS_FAULT_FORBIDDEN, number, lane);
             continue;
         }
         if ((site->flags & LS_SITE_READS) && (object->memory.flags & CL_MEM_WRITE_ONLY))
-            fail(checker, LS_FAULT_FORBIDDEN, number, lane);
+            ls_note_lane_fault(checker, LS_FAULT_FORBIDDEN, number, lane);
         inside |= 1U << lane;
         if (offset & (site->alignment - 1))
-            fail(checker, LS_FAULT_MISALIGNED, number, lane);
+            ls_note_lane_fault(checker, LS_FAULT_MISALIGNED, number, lane);
         else
             *aligned |= 1U << lane;
     }
@@ -149,7 +137,7 @@ static void follow_writes(struct ls_checker *checker, uint32_t number, uint8_t *
         uint64_t stored = thread->value[lane] | (site.flags & LS_SITE_COMBINES ? old : 0);
         if (stored && is_global && !(site.flags & LS_SITE_PADDING)) {
             thread->origin[lane] = thread->value[lane] ? thread->origin[lane] : number;
-            fail(checker, LS_FAULT_UNWRITTEN, number, lane);
+            ls_note_lane_fault(checker, LS_FAULT_UNWRITTEN, number, lane);
             old = site.flags & LS_SITE_COMBINES ? 0 : old;
             stored = 0;
         }
@@ -281,83 +269,4 @@ void ls_check_accesses(struct ls_checker *checker, uint32_t number, uint32_t mas
             check_object(checker, number, object, alike);
         mask &= ~alike;
     }
-}
-
-/* The nearest texel in one dimension, which may lie outside. */
-static int64_t texel_at(uint32_t bits, bool floating, uint32_t sampler, uint32_t size)
-{
-    float coordinate = 0;
-    if (!floating)
-        return (int32_t)bits;
-    memcpy(&coordinate, &bits, sizeof coordinate);
-    if (sampler & LS_SAMPLER_NORMALIZED)
-        coordinate *= (float)size;
-    if (!(coordinate >= 0))
-        return -1;
-    return coordinate < (float)size ? (int64_t)coordinate : size;
-}
-
-/* Returns false for a texel outside the image, and sets `*is_fault` if no sampler allows for that.
- */
-static bool locate_texel(const struct ls_checker *checker, const struct ls_check_site *site,
-                         unsigned lane, uint64_t *offset, bool *is_fault)
-{
-    const struct ls_check_thread *thread = &checker->thread;
-    const struct ls_audited *object = &checker->audit->objects[thread->object[lane]];
-    const struct ls_image_descriptor *image = object->image;
-    uint32_t type = checker->audit->kernel->arguments[object->declared.argument].image_type;
-    uint32_t sampler = site->flags & LS_SITE_WRITES ? 0 : thread->value[lane] >> 32;
-    bool floating = site->flags & LS_SITE_FLOATING, is_row = type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
-    uint32_t second = thread->offset[lane] >> 32;
-    const uint32_t bits[] = {thread->offset[lane], is_row ? 0 : second,
-                             is_row ? second : thread->value[lane]};
-    const uint32_t sizes[] = {image->width, image->height, image->depth};
-    const uint64_t pitches[] = {image->texel_size, image->row_pitch, image->slice_pitch};
-    bool is_inside = true;
-    for (int d = 0; d < 3; d++) {
-        /* A read's layer is rounded and clamped, whatever the sampler. */
-        bool is_layer = d == 2 && type != CL_MEM_OBJECT_IMAGE3D && (site->flags & LS_SITE_READS);
-        int64_t place = texel_at(bits[d], floating, sampler, sizes[d]);
-        is_inside &= (uint64_t)place < sizes[d] && !(is_layer && floating && sizes[d] > 1);
-        *is_fault |=
-            (uint64_t)place >= sizes[d] && !is_layer && !(sampler & LS_SAMPLER_ADDRESS_MASK);
-        *offset += (uint64_t)place * pitches[d];
-    }
-    return is_inside;
-}
-
-/* The elements of a colour that the image keeps. */
-static uint32_t kept_elements(const struct ls_image_descriptor *image)
-{
-    enum { RED = 1, ALPHA = 8 };
-    if (image->channel_order == CL_A || image->channel_order == CL_RA)
-        return ALPHA | (image->channel_order == CL_RA ? RED : 0);
-    return (1U << (image->texel_size / image->channel_size)) - 1;
-}
-
-void ls_check_texel(struct ls_checker *checker, uint32_t number, unsigned lane)
-{
-    const struct ls_check_site *site = &checker->audit->sites[number];
-    struct ls_check_thread *thread = &checker->thread;
-    const struct ls_audited *object = &checker->audit->objects[thread->object[lane]];
-    uint64_t offset = 0, colour = thread->value[lane] >> 32;
-    bool is_fault = false;
-    bool is_inside = object->image && locate_texel(checker, site, lane, &offset, &is_fault);
-    if (is_fault)
-        fail(checker, LS_FAULT_OUTSIDE_IMAGE, number, lane);
-    thread->value[lane] = 0;
-    if (!is_inside)
-        return;
-    uint32_t size = object->image->texel_size;
-    thread->offset[lane] = offset;
-    if (object->is_contested)
-        ls_race_globally(checker, number, 1U << lane, size);
-    if (checker->audit->notes_touches)
-        ls_note_touches(checker, number, 1U << lane, size);
-    if ((site->flags & LS_SITE_WRITES) && (colour & kept_elements(object->image)))
-        fail(checker, LS_FAULT_UNWRITTEN, number, lane);
-    if (object->written && (site->flags & LS_SITE_WRITES))
-        memset(object->written + offset, UINT8_MAX, size);
-    else if (object->written)
-        thread->value[lane] = object->written[offset] != UINT8_MAX;
 }

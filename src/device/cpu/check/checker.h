@@ -23,6 +23,9 @@ struct ls_audited {
     unsigned shift;
 };
 
+/* An address below this counts as a null pointer with an offset. */
+enum { LS_NULL_PAGE = 4096 };
+
 enum ls_fault_kind {
     LS_FAULT_BEFORE_START,
     LS_FAULT_PAST_END,
@@ -160,6 +163,8 @@ uint64_t ls_look_up_object(struct ls_checker *checker, uint64_t address, bool le
 
 /* access.c */
 void ls_check_accesses(struct ls_checker *checker, uint32_t number, uint32_t mask);
+
+/* texels.c */
 void ls_check_texel(struct ls_checker *checker, uint32_t number, unsigned lane);
 
 /* races.c. Each takes an access that is inside its object, and aligned. */
@@ -191,6 +196,9 @@ void ls_meet_in_sub_group(struct ls_checker *checker, uint32_t site, uint32_t ma
 
 /* faults.c */
 void ls_note_fault(struct ls_checker *checker, struct ls_fault fault);
+/* The same, from the operands that the lane has given the site. */
+void ls_note_lane_fault(struct ls_checker *checker, enum ls_fault_kind kind, uint32_t site,
+                        unsigned lane);
 void ls_pass_on_faults(struct ls_checker *checker);
 /* Forgets them too. Needs the audit's lock. */
 void ls_report_faults(struct ls_audit *audit);

@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { NULL_PAGE = 4096 };
-
 /* A piece of a sentence, returned by value. */
 struct words {
     char text[600];
@@ -197,7 +195,7 @@ static void tell_of_null(struct story *s)
     if (s->fault->object != LS_CHECK_NOWHERE) {
         pointer = say("%s, which is a null pointer", element(s).text);
         s->hint = say("give clSetKernelArg a buffer, or test the pointer before using it");
-    } else if (s->fault->offset + NULL_PAGE < (UINT64_C(1) << 32)) {
+    } else if (s->fault->offset + LS_NULL_PAGE < (UINT64_C(1) << 32)) {
         pointer = say("a null pointer");
         s->hint = say("test the pointer before using it");
     }

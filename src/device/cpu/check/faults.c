@@ -89,6 +89,20 @@ void ls_note_fault(struct ls_checker *checker, struct ls_fault fault)
     }
 }
 
+void ls_note_lane_fault(struct ls_checker *checker, enum ls_fault_kind kind, uint32_t site,
+                        unsigned lane)
+{
+    const struct ls_check_thread *thread = &checker->thread;
+    bool is_use = kind == LS_FAULT_UNWRITTEN;
+    ls_note_fault(checker, (struct ls_fault){.kind = kind,
+                                             .site = site,
+                                             .object = thread->object[lane],
+                                             .other_site = is_use ? thread->origin[lane] : 0,
+                                             .item = ls_item_in(checker, lane),
+                                             .offset = thread->offset[lane],
+                                             .detail = thread->value[lane]});
+}
+
 static bool is_on_line_of(const struct ls_audit *audit, uint32_t site, uint32_t other)
 {
     const struct ls_check_place *a = &audit->sites[site].place, *b = &audit->sites[other].place;
@@ -107,8 +121,7 @@ static bool follows_from(const struct ls_audit *audit, const struct ls_fault *fa
     uint32_t read = writes(audit, cause->site) ? cause->other_site : cause->site;
     uint32_t write = cause->site + cause->other_site - read;
     const struct ls_check_site *origin = &audit->sites[fault->other_site];
-    /* A read that is refused gives zero, which may then be a divisor, or an index that others use.
-     */
+    /* A refused read gives zero, which may then be a divisor, or an index that others use. */
     if (is_stray(cause))
         return (fault->kind == LS_FAULT_DIVISION || fault->kind == LS_FAULT_RACE) &&
                ((audit->sites[fault->site].flags | origin->flags) & LS_SITE_INDIRECT) &&

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OBJECTS = 1 << (64 - LS_CHECK_OFFSET_BITS), NULL_PAGE = 4096 };
+enum { MOST_OBJECTS = 1 << (64 - LS_CHECK_OFFSET_BITS) };
 
 /* A generic pointer may carry its address space above these. */
 static const uint64_t address_bits = (UINT64_C(1) << 60) - 1;
@@ -179,7 +179,7 @@ static bool holds(const struct ls_audited *object, uintptr_t address)
 static uint32_t find(struct ls_checker *checker, uintptr_t address, bool lenient)
 {
     struct ls_audit *audit = checker->audit;
-    if (address < NULL_PAGE || !audit->checks->unknown_grain)
+    if (address < LS_NULL_PAGE || !audit->checks->unknown_grain)
         return LS_CHECK_NOWHERE;
     if (holds(&audit->objects[checker->last_found], address))
         return checker->last_found;
@@ -205,8 +205,8 @@ uint64_t ls_look_up_object(struct ls_checker *checker, uint64_t address, bool le
     uint64_t id = checker->last_found = find(checker, address, lenient);
     uint64_t offset = address - start_of(&checker->audit->objects[id]);
     /* Without an object, only the address's alignment and its nearness to null still tell. */
-    if (id <= LS_CHECK_UNCHECKED && address >= NULL_PAGE)
-        offset = middle + (address % NULL_PAGE);
+    if (id <= LS_CHECK_UNCHECKED && address >= LS_NULL_PAGE)
+        offset = middle + (address % LS_NULL_PAGE);
     checker->has_lost_track |= id == LS_CHECK_UNCHECKED;
     return id << LS_CHECK_OFFSET_BITS | offset;
 }
