@@ -2,6 +2,7 @@
 #include "compiler/vectorize/access.h"
 
 #include "compiler/analysis/instruction.h"
+#include "compiler/passes/passes.h"
 #include "compiler/vectorize/caches.h"
 
 /* A short vector moves as one integer, which needs no more mask than a scalar does. */
@@ -137,6 +138,17 @@ static LLVMValueRef move_tested(struct ls_emitter *e, const struct ls_transfer *
     return ls_rejoin(s, &fork, (brief ? ls_move_each_lane : ls_move_scattered)(s, t, &addresses));
 }
 
+/* A struct that a kernel is given and only reads is private too, but stays among the arguments,
+ * which have no margins. */
+static bool is_owned(const struct ls_plan *plan, LLVMValueRef access)
+{
+    LLVMValueRef pointer = ls_accessed_pointer(access);
+    if (ls_space_of(pointer) != LS_PRIVATE)
+        return ls_space_of(pointer) == LS_LOCAL;
+    return LLVMIsAStoreInst(access) ||
+           ls_pointer_root(pointer) == LLVMGetParam(plan->source, LS_ENTRY_SCRATCH);
+}
+
 LLVMValueRef ls_emit_access(struct ls_emitter *e, LLVMValueRef access)
 {
     const struct ls_simd *s = &e->s;
@@ -155,7 +167,7 @@ LLVMValueRef ls_emit_access(struct ls_emitter *e, LLVMValueRef access)
     t.avoids_masks = stored ? s->isa != LS_ISA_AVX512
                             : e->plan->specialized && ls_space_of(pointer) == LS_GLOBAL &&
                                   !ls_cache_hint(e->plan, access);
-    t.owned = ls_space_of(pointer) == LS_LOCAL || ls_space_of(pointer) == LS_PRIVATE;
+    t.owned = is_owned(e->plan, access);
     t.streaming = ls_cache_hint(e->plan, access) == LS_BYPASS;
     if (stored)
         t.stored = ls_reinterpret(s, ls_wide(e, stored), ls_transfer_type(s, &t));

@@ -44,7 +44,7 @@ struct ls_transfer {
     LLVMValueRef mask;
     bool streaming;
     bool avoids_masks; /* it is worth a branch to move whole vectors when all lanes are active */
-    bool owned;        /* no other thread sees this memory, so idle lanes' places may be touched */
+    bool owned;        /* the thread's own, with margins, so idle lanes' places may be touched */
 };
 
 /* Of the functions below, each that moves data returns what it loaded, or NULL for a store. */

@@ -4,6 +4,7 @@
 // RUN: %{compile} --kernel=stack --remarks 2>&1 >/dev/null | FileCheck %s --check-prefix=STACK
 // RUN: %{compile} --kernel=stack --remarks --target=avx512 2>&1 | FileCheck %s --check-prefix=LANES
 // RUN: %{compile} --kernel=halves | FileCheck %s --check-prefix=HALVES
+// RUN: %{compile} --kernel=given | FileCheck %s --check-prefix=GIVEN
 // RUN: %{compile} --kernel=members | FileCheck %s --check-prefix=MEMBERS
 // RUN: %{compile} --kernel=border --remarks 2>&1 >/dev/null | FileCheck %s --check-prefix=BORDER
 // RUN: %{compile} --kernel=filled --remarks 2>&1 >/dev/null | FileCheck %s --check-prefix=FILLED
@@ -33,6 +34,19 @@ kernel void halves(local float *sums, int n)
     int i = get_local_id(0);
     if (sums[i] > 0)
         sums[i] = sums[i + n];
+}
+
+typedef struct {
+    float values[3];
+} triple;
+
+// An argument has no margins, so idle lanes must not read beside it.
+// GIVEN: maskmov{{.*}}(%{{.*}}), %ymm{{[0-9]+}}, %ymm
+kernel void given(triple from, global float *out, int n)
+{
+    int i = get_local_id(0);
+    if (i < n)
+        out[i] = from.values[i];
 }
 
 // MEMBERS-NOT: vperm
