@@ -23,6 +23,13 @@ kernel void packed_members(global packed *p)
     p[0].value = shared[0].value + shared[1].value + ((local packed *)bytes)->value;
 }
 
+typedef int __attribute__((aligned(1))) loose_int;
+
+kernel void loose_type(global char *bytes, int shift)
+{
+    *(global loose_int *)(bytes + shift) = *(global loose_int *)(bytes + 4 + shift);
+}
+
 kernel void read_only_memory(global int *data, global int *counts, global int *shared)
 {
     data[get_global_id(0)] = 1; // read-only-write: work-item 0 writes index 0 of global buffer 'data'
@@ -60,6 +67,7 @@ data = ints(5)
 run("misaligned", 1, 1, data, ints(8), ints(12), int(FAULTY))
 assert data.view(np.uint8).sum() >= 4, "a misaligned store still takes place"
 run("packed_members", 1, 1, ints(4))
+run("loose_type", 1, 1, ints(4), 1)
 flags = FLAGS.READ_ONLY if FAULTY else FLAGS.READ_WRITE
 run("read_only_memory", 4, 4, buffer(ints(4), flags), buffer(ints(1), flags), cl.SVM(svm(ints(8), flags)))
 flags = FLAGS.WRITE_ONLY if FAULTY else FLAGS.READ_WRITE

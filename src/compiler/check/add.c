@@ -244,7 +244,7 @@ static void erase_marks(struct ls_checking *k)
     for (size_t i = 0; i < all.count; i++) {
         LLVMValueRef call = all.items[i];
         const char *name = ls_callee(call) ? ls_name(ls_callee(call)) : "";
-        if (ls_starts_with(name, LS_VARIABLE_MARK))
+        if (ls_is_variable_mark(call))
             ls_replace(call, LLVMGetOperand(call, 0));
         else if (ls_starts_with(name, LS_DIVISOR_MARK) || ls_starts_with(name, "llvm.lifetime."))
             LLVMInstructionEraseFromParent(call);

@@ -26,12 +26,6 @@ LLVMTypeRef ls_pointed_type(const struct ls_checking *k, const struct ls_signatu
                     pointer->width);
 }
 
-static struct ls_taint of_argument(struct ls_checking *k, LLVMValueRef call, unsigned i,
-                                   LLVMTypeRef type)
-{
-    return ls_spread_taint(k, ls_taint_of(k, LLVMGetOperand(call, i)), type);
-}
-
 /* vload4, vstore_half2_rte, vloada_half3 and all their kin. */
 static void check_vector_move(struct ls_checking *k, LLVMValueRef call,
                               const struct ls_signature *signature)
@@ -51,7 +45,7 @@ static void check_vector_move(struct ls_checking *k, LLVMValueRef call,
     };
     access.alignment = is_aligned ? access.stride : size;
     if (stores)
-        access.stored = of_argument(k, call, 0, access.type);
+        access.stored = ls_argument_taint(k, call, 0, access.type);
     struct ls_taint loaded = ls_check_access(k, &access);
     ls_set_taint(k, access.instruction, ls_spread_taint(k, loaded, LLVMTypeOf(call)));
 }
@@ -62,7 +56,7 @@ static void check_second_result(struct ls_checking *k, LLVMValueRef call,
 {
     struct ls_taint taint = {0};
     for (unsigned i = 0; i + 1 < signature->count; i++)
-        taint = ls_join_taints(k, taint, of_argument(k, call, i, LLVMTypeOf(call)));
+        taint = ls_join_taints(k, taint, ls_argument_taint(k, call, i, LLVMTypeOf(call)));
     struct ls_checked_access access = {.instruction = call,
                                        .operand = signature->count - 1,
                                        .flags = PLAIN | LS_SITE_WRITES,
@@ -106,22 +100,13 @@ static LLVMValueRef pair(struct ls_checking *k, LLVMValueRef low, LLVMValueRef h
     return ls_either(k, low, LLVMBuildShl(k->b, high, ls_integer(k->i64, 32), ""));
 }
 
-/* Of a vector of four, the taint of the first three. */
-static struct ls_taint without_w(struct ls_checking *k, struct ls_taint taint)
-{
-    if (taint.bits && ls_element_count(LLVMTypeOf(taint.bits)) == 4)
-        taint.bits = LLVMBuildInsertElement(k->b, taint.bits,
-                                            LLVMConstNull(ls_element_type(LLVMTypeOf(taint.bits))),
-                                            ls_integer(k->i32, 3), "");
-    return taint;
-}
-
 /* The library keeps within the image by itself, so the call needs no guard. */
 static void check_image(struct ls_checking *k, LLVMValueRef call, bool writes)
 {
     bool is_sampled = ls_is_pointer(LLVMGetOperand(call, 1));
     LLVMValueRef image = LLVMGetOperand(call, 0), place = LLVMGetOperand(call, 1 + is_sampled);
-    ls_check_use(k, without_w(k, ls_taint_of(k, place)), "is used as an image's coordinate");
+    ls_check_use(k, ls_taint_without_w(k, ls_taint_of(k, place)),
+                 "is used as an image's coordinate");
     const struct ls_pointees *images = ls_pointees_of(k, image);
     for (size_t i = 0; i < images->list.count; i++)
         images->list.items[i]->description.may_be_written |= writes;
@@ -151,37 +136,6 @@ static void check_image(struct ls_checking *k, LLVMValueRef call, bool writes)
     ls_set_taint(k, call, ls_spread_taint(k, (struct ls_taint){answer, origin}, LLVMTypeOf(call)));
 }
 
-/* How many of a function's first arguments it only picks from, or 0. */
-static unsigned count_picked(const char *name)
-{
-    if (strcmp(name, "select") == 0 || strcmp(name, "bitselect") == 0 ||
-        strcmp(name, "shuffle2") == 0)
-        return 2;
-    return strstr(name, "shuffle") || strstr(name, "broadcast") || strstr(name, "_rotate");
-}
-
-/* The same function picks the result's taint from those of the arguments. */
-static void pick_taint(struct ls_checking *k, LLVMValueRef call, unsigned picked)
-{
-    struct ls_taint taint = {0};
-    for (unsigned i = 0; i < picked; i++)
-        taint = ls_join_taints(k, taint, ls_taint_of(k, LLVMGetOperand(call, i)));
-    if (taint.bits) {
-        LLVMValueRef twin = LLVMInstructionClone(call);
-        for (unsigned i = 0; i < picked; i++) {
-            LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call, i));
-            LLVMValueRef bits = ls_taint_of(k, LLVMGetOperand(call, i)).bits;
-            LLVMSetOperand(twin, i,
-                           bits ? LLVMBuildBitCast(k->b, bits, type, "") : LLVMConstNull(type));
-        }
-        LLVMInsertIntoBuilder(k->b, twin);
-        taint.bits = LLVMBuildBitCast(k->b, twin, ls_taint_type(k, LLVMTypeOf(call)), "");
-    }
-    for (unsigned i = picked; i < ls_operand_count(call); i++)
-        taint = ls_join_taints(k, taint, of_argument(k, call, i, LLVMTypeOf(call)));
-    ls_set_taint(k, call, taint);
-}
-
 static void check_overload(struct ls_checking *k, LLVMValueRef call,
                            const struct ls_signature *signature)
 {
@@ -195,14 +149,8 @@ static void check_overload(struct ls_checking *k, LLVMValueRef call,
     else if (signature->count > 1 && signature->parameters[signature->count - 1].pointer &&
              ls_taint_type(k, LLVMTypeOf(call)))
         check_second_result(k, call, signature);
-    else if (count_picked(name))
-        pick_taint(k, call, count_picked(name));
-    else if (strcmp(name, "cross") == 0)
-        ls_set_taint(k, call,
-                     without_w(k, ls_join_taints(k, of_argument(k, call, 0, LLVMTypeOf(call)),
-                                                 of_argument(k, call, 1, LLVMTypeOf(call)))));
     else
-        ls_propagate_taint(k, call);
+        ls_propagate_call_taint(k, call, name);
 }
 
 static void check_divisor(struct ls_checking *k, LLVMValueRef mark)

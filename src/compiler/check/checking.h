@@ -138,6 +138,15 @@ void ls_propagate_taint(struct ls_checking *k, LLVMValueRef instruction);
 /* Reports a fault if there is any taint. `how` completes "a value that nothing wrote ...". */
 void ls_check_use(struct ls_checking *k, struct ls_taint taint, const char *how);
 
+/* call_taint.c */
+/* Spread over a value of `type`. */
+struct ls_taint ls_argument_taint(struct ls_checking *k, LLVMValueRef call, unsigned i,
+                                  LLVMTypeRef type);
+/* Of a vector of four, the taint of the first three. */
+struct ls_taint ls_taint_without_w(struct ls_checking *k, struct ls_taint taint);
+/* For a built-in function of that name that only computes. */
+void ls_propagate_call_taint(struct ls_checking *k, LLVMValueRef call, const char *name);
+
 /* accesses.c */
 struct ls_checked_access {
     LLVMValueRef instruction;
@@ -180,6 +189,11 @@ LLVMTypeRef ls_pointed_type(const struct ls_checking *k, const struct ls_signatu
 static inline bool ls_is_pointer(LLVMValueRef value)
 {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+}
+
+static inline bool ls_is_variable_mark(LLVMValueRef value)
+{
+    return ls_callee(value) && ls_starts_with(ls_name(ls_callee(value)), LS_VARIABLE_MARK);
 }
 
 /* Of an instruction or a constant expression. */

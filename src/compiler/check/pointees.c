@@ -94,7 +94,7 @@ static struct ls_pointee *object_at(struct ls_checking *k, LLVMValueRef pointer)
         return add_variable(k, pointer, LLVMGlobalGetValueType(pointer),
                             ls_space_of(pointer) == LS_LOCAL ? LS_CHECK_LOCAL : LS_CHECK_CONSTANT,
                             ls_variable_name(k, pointer, NULL));
-    if (ls_callee(pointer) && ls_starts_with(ls_name(ls_callee(pointer)), LS_VARIABLE_MARK))
+    if (ls_is_variable_mark(pointer))
         return marked_variable(k, pointer);
     bool is_nothing = LLVMIsNull(pointer) || LLVMIsUndef(pointer) || LLVMIsAFreezeInst(pointer);
     return k->objects.items[is_nothing ? LS_CHECK_NOWHERE : LS_CHECK_UNCHECKED];

@@ -155,13 +155,25 @@ static bool is_among_smaller(const struct ls_compilation *c, LLVMValueRef pointe
     return !ls_is_aggregate(type) && ls_size_of(c->module, type) < size;
 }
 
-/* Clang asks no more alignment of `*(int *)(bytes + i)` than it knows that a declared array has. */
+/* Whether the pointer is an offset from a variable or a member, and not from another pointer. */
+static bool is_in_declared(LLVMValueRef pointer)
+{
+    pointer = ls_without_casts(pointer);
+    if (ls_operation_of(pointer) == LLVMGetElementPtr)
+        return LLVMGetNumOperands(pointer) > 2 || is_in_declared(LLVMGetOperand(pointer, 0));
+    return LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalVariable(pointer) ||
+           ls_is_variable_mark(pointer);
+}
+
+/* Clang asks no more alignment of `*(int *)(bytes + i)` than it knows that a declared array has.
+ * Through a pointer it asks for the type's own, which a typedef may have lowered. */
 static void restore_alignment(const struct ls_compilation *c, LLVMValueRef access)
 {
     LLVMTypeRef type = ls_accessed_type(access);
     uint64_t size = ls_size_of(c->module, type);
+    LLVMValueRef pointer = ls_accessed_pointer(access);
     if (!ls_is_aggregate(type) && LLVMGetAlignment(access) < size &&
-        is_among_smaller(c, ls_accessed_pointer(access), size))
+        is_among_smaller(c, pointer, size) && is_in_declared(pointer))
         LLVMSetAlignment(access, size);
 }
 
