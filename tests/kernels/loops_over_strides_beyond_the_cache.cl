@@ -18,6 +18,17 @@ kernel void block(global int *data, int each, int n)
         data[i] += ++steps;
 }
 
+// Neighbours leave the first loop at different steps. Each keeps the count that it then finds.
+kernel void twice(global int *data, volatile global int *count, global int *found, int n)
+{
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        data[i] = atomic_inc(count);
+    int seen = *count;
+    found[get_global_id(0)] = seen;
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        data[i] = seen;
+}
+
 /* TEST
 items, steps = 16384 + 40, 7
 n = items * steps - 1000
@@ -32,4 +43,7 @@ expect(sums, (rows * reached).sum(axis=0))
 want = data[:n] + arange(n) % 1000 // 256 + 1
 run("block", 256 * 115, 256, data, int32(1000), int32(n))
 expect(data[:n], want)
+
+run("twice", items, None, data, zeros(1, int32), sums, int32(n + 5))
+expect(data[:n], resize(sums, n))
 */

@@ -60,6 +60,17 @@ static bool has_barrier(LLVMValueRef function)
     return false;
 }
 
+/* Lanes leave an inverted loop at different times, so what they then read from one address may
+ * differ. The barrier of a later loop would keep only one such value for all of them. */
+static bool reads_between(const struct ls_node *from, const struct ls_node *to)
+{
+    for (const struct ls_node *node = from; node < to; node++)
+        for (LLVMValueRef i = ls_first_instruction(node); i; i = LLVMGetNextInstruction(i))
+            if (LLVMIsALoadInst(i) && !ls_is_pure(i))
+                return true;
+    return false;
+}
+
 static void invert_strides(struct ls_compilation *c, struct ls_kernel_description *kernel)
 {
     struct ls_plan *plan = ls_plan_of(c, kernel);
@@ -71,10 +82,14 @@ static void invert_strides(struct ls_compilation *c, struct ls_kernel_descriptio
         return;
     ls_analyze(plan);
     const struct ls_flow *flow = plan->shapes->flow;
+    const struct ls_node *end = NULL; /* of the latest loop that was inverted */
     for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
         LLVMValueRef stream = find_stream(plan, node);
         if (!stream)
             continue;
+        if (end && reads_between(end, node))
+            return;
+        end = &flow->nodes[node->repeat];
         ls_remark(c, stream,
                   "this loop is turned inside out: all work-items take one step before any takes "
                   "the next, so memory is walked in order");
