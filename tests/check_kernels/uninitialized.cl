@@ -158,25 +158,28 @@ kernel void broadcast(global int *out)
     out[get_local_id(0)] = work_group_broadcast(value, 2 + FAULTY); // uninitialized: is stored
 }
 
-// The last work-item has no value, and only the first one's result is looked at.
+// The last work-item has no value, and the first of its group or sub-group stores the result.
 kernel void combined(global int *out)
 {
     int i = get_local_id(0), value;
     if (i < 7 || !FAULTY)
         value = i;
+    out[i] = work_group_scan_exclusive_add(value) + sub_group_scan_exclusive_max(value);
+    out[i] = work_group_scan_inclusive_add(value); // uninitialized: work-item 7, .*'value'
     int sum = work_group_reduce_add(value), any = sub_group_any(value);
-    int least = sub_group_non_uniform_reduce_min(value);
-    int of_four = sub_group_clustered_reduce_add(value, 4);
-    int of_eight = sub_group_clustered_reduce_add(value, 8);
-    out[8 + i] = work_group_scan_exclusive_add(value) + sub_group_scan_exclusive_max(value);
-    out[16 + i] = work_group_scan_inclusive_add(value); // uninitialized: work-item 7, .*'value'
-    if (i > 0)
+    int least = sub_group_non_uniform_reduce_min(value), of_four = 0, of_eight = value;
+    if (get_sub_group_size() == 8) {
+        of_four = sub_group_clustered_reduce_add(value, 4);
+        of_eight = sub_group_clustered_reduce_add(value, 8);
+    }
+    if (i == 0)
+        out[i] = sum; // uninitialized: work-item 0, .*'value'
+    if (get_sub_group_local_id() > 0)
         return;
-    out[0] = sum; // uninitialized: work-item 0, .*'value'
-    out[1] = any; // uninitialized: work-item 0, .*'value'
-    out[2] = least; // uninitialized: work-item 0, .*'value'
-    out[3] = of_four;
-    out[4] = of_eight; // uninitialized: work-item 0, .*'value'
+    out[i] = any; // uninitialized: 'value'
+    out[i] = least; // uninitialized: 'value'
+    out[i] = of_four;
+    out[i] = of_eight; // uninitialized: 'value'
 }
 
 kernel void moved_and_mixed(global uint *out, global float *reals)
@@ -238,7 +241,7 @@ run("fresh_svm", 8, 8, cl.SVM(cl.svm_empty(context, 1 | fine, 8, np.int32)), fre
 run("padding", 1, 1, fresh(96), fresh(64))
 run("pieced_together", 1, 1, fresh(8), fresh(64), fresh(32))
 run("broadcast", 4, 4, ints(4))
-run("combined", 8, 8, ints(24))
+run("combined", 8, 8, ints(8))
 run("moved_and_mixed", 1, 1, ints(3), ints(1))
 red = image((2, 2), FLAGS.WRITE_ONLY, False, cl.channel_order.R)
 run("texels", 1, 1, image((2, 2), FLAGS.READ_ONLY, not FAULTY), ints(4), red)
