@@ -3,10 +3,11 @@
 import os
 import resource
 import signal
+import sys
 import unittest
 
 import pyopencl as cl
-from support import COMPILER, GuestTest
+from support import ADD, COMPILER, GuestTest
 
 
 class Compiler(GuestTest):
@@ -36,6 +37,17 @@ class Compiler(GuestTest):
     def test_of_another_release(self):
         self.set_compiler(f"'{COMPILER}' | LC_ALL=C sed '1s/[0-9]\\.[0-9]\\.[0-9]/9.9.9/'")
         self.check_fails_then_recovers("reply of the compiler.*9.9.9")
+
+    def test_a_launch_starts_only_when_its_code_is_there(self):
+        self.open(LOCKSTEP_SPECIALIZE="always")
+        kernel, data = self.kernel(ADD, "-DAMOUNT=1"), cl.Buffer(self.context, 0, 4096)
+        stamp = self.root / "compiled"
+        clock = f"'{sys.executable}' -c 'import time; print(time.monotonic_ns())'"
+        self.set_compiler(f"{clock} > '{stamp}'; exec '{COMPILER}'")
+        timed = cl.command_queue_properties.PROFILING_ENABLE
+        launch = kernel(cl.CommandQueue(self.context, properties=timed), (1024,), None, data)
+        launch.wait()
+        self.assertIn(int(stamp.read_text()), range(launch.profile.submit, launch.profile.start))
 
 
 class Cache(GuestTest):

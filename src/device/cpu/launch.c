@@ -35,7 +35,7 @@ struct run {
     struct ls_trials *trials;   /* may be NULL */
     struct ls_audit *audit;     /* NULL unless the code has checks */
     enum ls_walk walk;
-    bool is_timed;
+    bool is_timed, waited_for_code;
     atomic_bool lacks_memory;
     _Atomic uint64_t nanoseconds; /* of all the threads */
 };
@@ -77,6 +77,14 @@ static void cut_range(struct run *run, unsigned threads)
     ls_describe_range(&range, &sweep->grid, &sweep->group);
 }
 
+static int require_code(struct run *run, struct ls_variant *variant, struct ls_error *error)
+{
+    run->waited_for_code |= !ls_variant_code(variant);
+    if (ls_variant_require(variant, run->launch->module->binary, error) != CL_SUCCESS)
+        return error->code = CL_OUT_OF_RESOURCES;
+    return CL_SUCCESS;
+}
+
 static int choose_general_code(struct run *run, bool wide, struct ls_error *error)
 {
     run->sweep.general = &run->kernel->code;
@@ -86,8 +94,8 @@ static int choose_general_code(struct run *run, bool wide, struct ls_error *erro
         ls_find_variant(run->kernel, &(struct ls_cpu_variant){.wide = wide});
     if (!variant)
         return ls_no_memory_to_run(run->kernel->description, error);
-    if (ls_variant_require(variant, run->launch->module->binary, error) != CL_SUCCESS)
-        return error->code = CL_OUT_OF_RESOURCES;
+    if (require_code(run, variant, error) != CL_SUCCESS)
+        return error->code;
     run->sweep.general = ls_variant_code(variant);
     if (!wide)
         run->kernel->is_compiled = true;
@@ -103,9 +111,8 @@ static int choose_special_code(struct run *run, struct ls_error *error)
     struct ls_cpu_variant shape = ls_shape_of_launch(run->launch, run->sweep.general);
     memcpy(shape.size, run->sweep.special_size, sizeof shape.size);
     run->variant = ls_find_variant(run->kernel, &shape);
-    if (when == LS_SPECIALIZE_ALWAYS && run->variant &&
-        ls_variant_require(run->variant, run->launch->module->binary, error) != CL_SUCCESS)
-        return error->code = CL_OUT_OF_RESOURCES;
+    if (when == LS_SPECIALIZE_ALWAYS && run->variant)
+        return require_code(run, run->variant, error);
     return CL_SUCCESS;
 }
 
@@ -259,6 +266,9 @@ int ls_cpu_launch(struct ls_crew crew, struct ls_command *command, struct ls_err
     cut_range(&run, threads);
     if (choose_special_code(&run, error) != CL_SUCCESS)
         return error->code;
+    /* A kernel's time is that of its work, to a profiler and to a program that tunes itself. */
+    if (run.waited_for_code && command->timed)
+        command->started = ls_now();
     choose_walk(&run, threads);
     run.sweep.arguments = align_arguments(&run);
     if (!run.sweep.arguments)
