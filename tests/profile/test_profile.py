@@ -152,6 +152,18 @@ cl.Program(context, source).build().stray(queue, (%d,), None, cl.Buffer(context,
         for _ in range(3):
             self.assertEqual(self.profile(HABITS, "quits")["exit_status"], 0)
 
+    def test_a_link_is_named_by_its_kernels(self):
+        program = """
+part = cl.Program(context, "kernel void linked(global int *a) { *a = 1; }").compile()
+cl.link_program(context, [cl.link_program(context, [part], "-create-library")])
+"""
+        builds = self.profile(sys.executable, "-c", OPEN + program, LOCKSTEP_EXPLAIN="1")["builds"]
+        self.assertCountEqual(
+            [(row["from"], row["kernels"]) for row in builds],
+            [("source", ""), ("parts", ""), ("parts", "linked")],
+        )
+        self.assertNotIn("CL_INVALID", self.text)
+
     def test_threads_are_counted_exactly(self):
         (kernel,) = self.profile(HABITS, "threads", "2000")["kernels"]
         self.assertEqual((kernel["launches"], kernel["timed_launches"]), (8000, 8000))

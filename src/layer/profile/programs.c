@@ -111,7 +111,7 @@ static cl_int set_constant(cl_program handle, cl_uint id, size_t size, const voi
 /* What a call that builds was given, and what came of it. */
 struct build {
     struct ls_call call;
-    cl_program program; /* NULL if it has other inputs too */
+    cl_program program; /* NULL if headers are inputs too */
     cl_uint device_count;
     const cl_device_id *devices;
     const char *options;
@@ -192,10 +192,11 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
     struct build build = {LS_BEGIN(clLinkProgram), .options = options};
     cl_int own = CL_SUCCESS;
     code = code ? code : &own;
-    cl_program program = ls_next.clLinkProgram(context, count, devices, options, input_count,
-                                               inputs, notify, data, code);
+    build.has_kernels = !notify && !(options && strstr(options, "-create-library"));
+    build.program = ls_next.clLinkProgram(context, count, devices, options, input_count, inputs,
+                                          notify, data, code);
     count_build(&build, *code);
-    return program;
+    return build.program;
 }
 
 static cl_int retain(cl_program program)
