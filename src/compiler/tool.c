@@ -6,6 +6,7 @@
 #include "compiler/scalar/scalar.h"
 #include "compiler/serve.h"
 #include "compiler/support/ir.h"
+#include "compiler/target/target.h"
 #include "compiler/vectorize/vectorize.h"
 #include "os/file.h"
 
@@ -50,6 +51,7 @@ static const struct ls_pass *const passes[] = {
     &ls_widen_masks_pass,
     &ls_choose_unrolling_pass,
     &ls_connect_channels_pass,
+    &ls_cut_blocks_pass,
     &ls_defer_pass,
     &ls_expand_copies_pass,
     &ls_find_locks_pass,

@@ -103,6 +103,7 @@ void ls_compile_for_cpu(struct ls_compilation *c)
         ls_run_pass(c, &ls_widen_masks_pass);
     }
     ls_run_pass(c, &ls_ease_huge_pass);
+    ls_run_pass(c, &ls_cut_blocks_pass);
     ls_run_pass(c, &ls_limit_stack_pass);
     ls_emit_code(c, LLVMObjectFile);
 }

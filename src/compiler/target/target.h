@@ -11,6 +11,7 @@ void ls_compile_for_amd(struct ls_compilation *c, const struct ls_chip *chip);
 
 extern const struct ls_pass ls_limit_stack_pass;
 extern const struct ls_pass ls_ease_huge_pass;
+extern const struct ls_pass ls_cut_blocks_pass;
 
 /* Whether one has so many blocks that instcombine's time on it would grow with their square. */
 bool ls_has_huge_function(LLVMModuleRef module);
