@@ -1,5 +1,6 @@
 """Past a limit of docs/limits.md, the error names it, also with only 8 GiB of address space."""
 
+import functools
 import os
 import resource
 import unittest
@@ -9,6 +10,7 @@ import pyopencl as cl
 from support import COMPILER, GuestTest
 
 MANY = 500_000
+BRANCH = "if (p[p[0]]) p[p[1]]++;"
 
 
 def kernel(body):
@@ -105,9 +107,37 @@ class Limits(GuestTest):
         )
         self.refused(functions + kernel("f40(p);"), "limit of 5000000 instructions")
 
+    def test_a_very_long_function(self):
+        words = "function 'k' passes the limit of 1000000 instructions"
+        self.refused(kernel("p[p[p[p[p[0]]]]]++;" * 60_000), words)
+
+    def test_very_many_branches(self):
+        self.refused(kernel(BRANCH * 20_000), "function 'k' has too many branches.*limit of 40000")
+
+    def test_very_many_barriers(self):
+        step = f"void step(global int *p) {{ {'++*p; barrier(CLK_GLOBAL_MEM_FENCE);' * 50} }}"
+        self.refused(step + kernel("step(p);" * 50), "kernel 'k' passes the limit of 2048 barriers")
+
+    def test_a_long_function_is_within_the_limits(self):
+        """It is long enough for its block to be cut."""
+        self.open()
+        steps = range(1, 12_000)
+        body = "uint v = *p;" + "".join(f"v = (v ^ v >> 7) + {i};" for i in steps) + "*p = v;"
+        data = self.upload(np.array([1], np.int32))
+        self.kernel(kernel(body))(self.queue, (1,), None, data)
+        want = functools.reduce(lambda v, i: ((v ^ v >> 7) + i) % 2**32, steps, 1)
+        self.assertEqual(int(self.download(data)[0]) % 2**32, want)
+
+    def test_nested_requests_to_unroll(self):
+        self.open()
+        loops = "".join(f"\n#pragma unroll 256\nfor (int {i} = 0; {i} < 256; {i}++)" for i in "abc")
+        data = self.upload(np.array([0], np.int32))
+        self.kernel(kernel(loops + "*p += (a + b + c) & 1;"))(self.queue, (1,), None, data)
+        self.assertEqual(self.download(data), [256**3 // 2])
+
     def test_a_compiler_that_runs_out_of_time(self):
         self.set_compiler(f"ulimit -t 2; exec '{COMPILER}'")
-        self.refused(kernel("p[p[0]]++;" * MANY), "limit of 1 seconds")
+        self.refused(kernel(BRANCH * 15_000), "limit of 1 seconds")
 
     def test_large_arguments(self):
         source = "typedef struct { int table[2000]; } Table; kernel void k(Table table) {}"

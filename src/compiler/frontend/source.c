@@ -164,11 +164,18 @@ static ls_words clang_arguments(const struct ls_compilation *c, const struct ls_
     return arguments;
 }
 
-/* Programs often count a string's terminator into its length. */
+/* Programs often count a string's terminator into its length. And in a last line that has no end,
+ * Clang counts every column afresh: minutes, for a long source that is all one line. */
 static struct ls_clang_file file_of(const char *name, struct ls_span text)
 {
     while (text.size && text.data[text.size - 1] == '\0')
         text.size--;
+    if (text.size && text.data[text.size - 1] != '\n') {
+        struct ls_bytes ended = {0};
+        ls_bytes_append(&ended, text.data, text.size);
+        ls_bytes_printf(&ended, "\n");
+        text = ls_bytes_span(&ended);
+    }
     return (struct ls_clang_file){name, text.data, text.size};
 }
 
@@ -180,6 +187,25 @@ static void keep_inline_definitions(LLVMModuleRef module)
     for (size_t i = 0; i < functions.count; i++)
         if (LLVMGetLinkage(functions.items[i]) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(functions.items[i], LLVMInternalLinkage);
+}
+
+/* LLVM's time grows with the square of these. Real kernels grow large through calls instead. */
+static void check_function_sizes(struct ls_compilation *c)
+{
+    ls_values functions = ls_functions(c->module);
+    for (size_t i = 0; i < functions.count; i++) {
+        LLVMValueRef function = functions.items[i];
+        if (ls_instructions(function).count > LS_MAX_FUNCTION_SIZE)
+            ls_build_error(c, function,
+                           "function '%s' passes the limit of %d instructions; use loops, or "
+                           "several kernels",
+                           ls_function_name(function), LS_MAX_FUNCTION_SIZE);
+        else if (LLVMCountBasicBlocks(function) > LS_MAX_FUNCTION_BLOCKS)
+            ls_build_error(c, function,
+                           "function '%s' has too many branches: it passes the limit of %d basic "
+                           "blocks",
+                           ls_function_name(function), LS_MAX_FUNCTION_BLOCKS);
+    }
 }
 
 static void run_clang(struct ls_compilation *c, ls_words arguments)
@@ -253,6 +279,7 @@ void ls_compile_source(struct ls_compilation *c, const struct ls_options *option
     }
     if (ls_failed(c))
         return;
+    check_function_sizes(c);
     keep_inline_definitions(c->module);
     ls_remember_options(c, options);
     ls_run_pass(c, &ls_assembly_pass);

@@ -1,46 +1,227 @@
-/* Keeps a request to unroll a long loop from taking minutes. LLVM would obey any count, and would
- * copy a loop under a bare pragma until it had 16,384 instructions, which gains nothing over a few
- * dozen copies. Afterwards no loop asks for more than LARGEST_COUNT, and LLVM has its limits. */
+/* Keeps requests to unroll from taking minutes. LLVM would obey any count, and would copy a loop
+ * under a bare pragma until it had 16,384 instructions, which gains nothing over a few dozen
+ * copies. Nor does it see that nested counts multiply, or that many loops add up.
+ *
+ * Needs calls inlined. Afterwards no loop asks for more than LARGEST_COUNT, and one that would make
+ * itself or its kernel too large asks to stay rolled. Sizes are estimates. */
+#include "base/checked.h"
 #include "compiler/passes/passes.h"
 #include "compiler/support/ir.h"
+#include "compiler/support/limits.h"
+#include "compiler/support/map.h"
+#include "compiler/support/primitives.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_COUNT = 256 };
+enum {
+    LARGEST_COUNT = 256,
+    /* Under a bare pragma. */
+    WHOLE_ROUNDS = 1024,
+    PARTIAL_COPIES = 64,
+    RUN_TIME_COPIES = 8,
+    BARE_SIZE = 16384,
+    /* In instructions, once unrolled. */
+    LARGEST_LOOP = 1 << 17,
+};
 
-static bool is_large_count(LLVMValueRef hint)
+static const char counted[] = "llvm.loop.unroll.count", bare[] = "llvm.loop.unroll.enable",
+                  rolled[] = "llvm.loop.unroll.disable";
+
+struct size {
+    uint64_t instructions, barriers;
+};
+
+struct loop {
+    LLVMValueRef hints; /* its llvm.loop node */
+    ls_values blocks;   /* the header first */
+};
+
+struct growth {
+    struct ls_compilation *c;
+    struct size kernel;
+    struct ls_map sizes; /* of each block; a header's has what unrolling adds to its loop */
+};
+
+/* The index of the loop's hint of that name, or 0. */
+static unsigned find_hint(LLVMValueRef loop, const char *name)
 {
-    ls_values parts = ls_node_operands(hint);
-    return parts.count == 2 && parts.items[0] && LLVMIsAMDString(parts.items[0]) &&
-           strcmp(ls_metadata_text(parts.items[0]), "llvm.loop.unroll.count") == 0 &&
-           LLVMConstIntGetZExtValue(parts.items[1]) > LARGEST_COUNT;
+    ls_values hints = ls_node_operands(loop);
+    for (unsigned i = 1; i < hints.count; i++) {
+        ls_values parts = ls_node_operands(hints.items[i]);
+        if (parts.count && parts.items[0] && LLVMIsAMDString(parts.items[0]) &&
+            strcmp(ls_metadata_text(parts.items[0]), name) == 0)
+            return i;
+    }
+    return 0;
 }
 
-static void drop_large_count(LLVMValueRef loop)
+static void set_hint(LLVMValueRef loop, unsigned index, const char *name)
 {
-    static const char bare[] = "llvm.loop.unroll.enable";
     LLVMContextRef context = LLVMGetValueContext(loop);
-    LLVMMetadataRef name = LLVMMDStringInContext2(context, bare, strlen(bare));
-    ls_values hints = ls_node_operands(loop);
-    for (unsigned i = 1; i < hints.count; i++)
-        if (is_large_count(hints.items[i]))
-            LLVMReplaceMDNodeOperandWith(loop, i, LLVMMDNodeInContext2(context, &name, 1));
+    LLVMMetadataRef text = LLVMMDStringInContext2(context, name, strlen(name));
+    LLVMReplaceMDNodeOperandWith(loop, index, LLVMMDNodeInContext2(context, &text, 1));
+}
+
+/* 0 if the loop has none. */
+static uint64_t count_of(LLVMValueRef loop)
+{
+    unsigned index = find_hint(loop, counted);
+    if (!index)
+        return 0;
+    return LLVMConstIntGetZExtValue(ls_node_operands(ls_node_operands(loop).items[index]).items[1]);
+}
+
+static bool asks_to_unroll(LLVMValueRef loop)
+{
+    return count_of(loop) || find_hint(loop, bare);
+}
+
+static uint64_t distance(LLVMValueRef a, LLVMValueRef b)
+{
+    int64_t x = LLVMConstIntGetSExtValue(a), y = LLVMConstIntGetSExtValue(b);
+    return x < y ? (uint64_t)y - (uint64_t)x : (uint64_t)x - (uint64_t)y;
+}
+
+/* About how often a loop `for (i = A; i < B; i += C)` goes round, or 0 for any other loop. */
+static uint64_t rounds_of(LLVMBasicBlockRef header)
+{
+    LLVMValueRef branch = LLVMIsABranchInst(LLVMGetBasicBlockTerminator(header));
+    LLVMValueRef test = branch && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
+    LLVMValueRef counter = LLVMIsAICmpInst(test) ? LLVMIsAPHINode(LLVMGetOperand(test, 0)) : NULL;
+    if (!counter || LLVMCountIncoming(counter) != 2)
+        return 0;
+    unsigned first = LLVMIsAConstantInt(LLVMGetIncomingValue(counter, 0)) ? 0 : 1;
+    LLVMValueRef start = LLVMGetIncomingValue(counter, first), end = LLVMGetOperand(test, 1);
+    LLVMValueRef next = LLVMIsABinaryOperator(LLVMGetIncomingValue(counter, 1 - first));
+    if (!LLVMIsAConstantInt(start) || !LLVMIsAConstantInt(end) || !next ||
+        (LLVMGetInstructionOpcode(next) != LLVMAdd && LLVMGetInstructionOpcode(next) != LLVMSub))
+        return 0;
+    LLVMValueRef step = LLVMIsAConstantInt(LLVMGetOperand(next, 1));
+    if (!step || LLVMIsNull(step))
+        return 0;
+    return distance(start, end) / distance(step, LLVMConstNull(LLVMTypeOf(step)));
+}
+
+static uint64_t expected_copies(uint64_t count, uint64_t rounds, uint64_t instructions)
+{
+    if (count)
+        return rounds ? ls_min(count, rounds) : count;
+    uint64_t copies = !rounds ? RUN_TIME_COPIES : rounds <= WHOLE_ROUNDS ? rounds : PARTIAL_COPIES;
+    return ls_max(ls_min(copies, BARE_SIZE / instructions), 1);
+}
+
+static void add(struct size *sum, struct size size)
+{
+    sum->instructions += size.instructions;
+    sum->barriers += size.barriers;
+}
+
+/* The loops inside it have had their turn. */
+static void bound_loop(struct growth *g, const struct loop *loop)
+{
+    LLVMBasicBlockRef header = LLVMValueAsBasicBlock(loop->blocks.items[0]);
+    struct size body = {0};
+    for (size_t i = 0; i < loop->blocks.count; i++)
+        add(&body, *(struct size *)ls_map_get(&g->sizes, loop->blocks.items[i]));
+    uint64_t count = count_of(loop->hints);
+    uint64_t more = expected_copies(count, rounds_of(header), body.instructions) - 1;
+    struct size added = {more * body.instructions, more * body.barriers};
+    if (more && (body.instructions + added.instructions > LARGEST_LOOP ||
+                 g->kernel.instructions + added.instructions > LS_MAX_KERNEL_SIZE ||
+                 g->kernel.barriers + added.barriers > LS_MAX_BARRIERS)) {
+        set_hint(loop->hints, find_hint(loop->hints, count ? counted : bare), rolled);
+        ls_remark(g->c, LLVMGetBasicBlockTerminator(header),
+                  "this loop is not unrolled, since the kernel would take too long to build");
+        return;
+    }
+    add(ls_map_get(&g->sizes, loop->blocks.items[0]), added);
+    add(&g->kernel, added);
+}
+
+static void measure_block(struct growth *g, LLVMBasicBlockRef block)
+{
+    struct size *size = LS_NEW(struct size, 1);
+    for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i))
+        add(size, (struct size){1, ls_primitive_of(i) == LS_BARRIER});
+    ls_map_put(&g->sizes, LLVMBasicBlockAsValue(block), size);
+    add(&g->kernel, *size);
+}
+
+/* The header, and all that lead to the latch without passing it. None if the kernel's start is
+ * among them, for then the edge from `latch` to `header` closes no loop. */
+static ls_values blocks_of(LLVMBasicBlockRef header, LLVMBasicBlockRef latch)
+{
+    ls_values blocks = {0};
+    struct ls_map found = {0};
+    LS_PUSH(blocks, LLVMBasicBlockAsValue(header));
+    if (latch != header)
+        LS_PUSH(blocks, LLVMBasicBlockAsValue(latch));
+    ls_map_put(&found, header, header);
+    ls_map_put(&found, latch, latch);
+    for (size_t i = 1; i < blocks.count; i++) {
+        if (!LLVMGetFirstUse(blocks.items[i]))
+            blocks.count = 0; /* which ends the search */
+        for (LLVMUseRef use = LLVMGetFirstUse(blocks.items[i]); use; use = LLVMGetNextUse(use)) {
+            LLVMValueRef branch = LLVMIsATerminatorInst(LLVMGetUser(use));
+            LLVMBasicBlockRef from = branch ? LLVMGetInstructionParent(branch) : header;
+            if (!ls_map_get(&found, from))
+                LS_PUSH(blocks, LLVMBasicBlockAsValue(from));
+            ls_map_put(&found, from, from);
+        }
+    }
+    ls_map_clear(&found);
+    return blocks;
+}
+
+static int inner_first(const void *a, const void *b)
+{
+    size_t x = ((const struct loop *)a)->blocks.count, y = ((const struct loop *)b)->blocks.count;
+    return (x > y) - (x < y);
+}
+
+static void bound_kernel(struct ls_compilation *c, LLVMValueRef function)
+{
+    unsigned kind = LLVMGetMDKindIDInContext(c->context, "llvm.loop", strlen("llvm.loop"));
+    struct growth g = {.c = c};
+    LS_LIST(struct loop) loops = {0};
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        measure_block(&g, block);
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+        LLVMValueRef hints = LLVMGetMetadata(branch, kind);
+        if (hints && count_of(hints) > LARGEST_COUNT)
+            set_hint(hints, find_hint(hints, counted), bare);
+        for (unsigned i = 0; hints && asks_to_unroll(hints) && i < LLVMGetNumSuccessors(branch);
+             i++) {
+            /* Clang puts a header before the rest of its loop. */
+            LLVMBasicBlockRef header = LLVMGetSuccessor(branch, i);
+            if (ls_map_get(&g.sizes, LLVMBasicBlockAsValue(header)))
+                LS_PUSH(loops, (struct loop){hints, blocks_of(header, block)});
+        }
+    }
+    if (loops.count)
+        qsort(loops.items, loops.count, sizeof(struct loop), inner_first);
+
+    /* Of a loop's several latches, the one with the most blocks stands for it. */
+    struct ls_map fullest = {0};
+    for (size_t i = 0; i < loops.count; i++)
+        if (loops.items[i].blocks.count)
+            ls_map_put(&fullest, loops.items[i].blocks.items[0], &loops.items[i]);
+    for (size_t i = 0; i < loops.count; i++) {
+        const struct loop *loop = &loops.items[i];
+        if (loop->blocks.count && ls_map_get(&fullest, loop->blocks.items[0]) == loop &&
+            asks_to_unroll(loop->hints))
+            bound_loop(&g, loop);
+    }
 }
 
 static void run(struct ls_compilation *c)
 {
-    ls_set_llvm_option("-unroll-full-max-count=1024");
-    ls_set_llvm_option("-unroll-max-count=64");
-    unsigned kind =
-        LLVMGetMDKindIDInContext(LLVMGetModuleContext(c->module), "llvm.loop", strlen("llvm.loop"));
-    ls_values functions = ls_functions(c->module);
-    for (size_t i = 0; i < functions.count; i++)
-        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(functions.items[i]); block;
-             block = LLVMGetNextBasicBlock(block)) {
-            LLVMValueRef loop = LLVMGetMetadata(LLVMGetBasicBlockTerminator(block), kind);
-            if (loop)
-                drop_large_count(loop);
-        }
+    ls_set_llvm_option(ls_format("-unroll-full-max-count=%d", WHOLE_ROUNDS));
+    ls_set_llvm_option(ls_format("-unroll-max-count=%d", PARTIAL_COPIES));
+    for (uint32_t i = 0; i < c->reply.binary.kernel_count; i++)
+        bound_kernel(c, ls_kernel_function(c, &c->reply.binary.kernels[i]));
 }
 
 const struct ls_pass ls_bound_unrolling_pass = {.name = "bound-unrolling", .run = run};

@@ -1,50 +1,62 @@
 /* Needs every function but the kernels to be internal. Inlines every call and simplifies what
- * results, which leaves only the kernels. Recursion, which OpenCL C forbids, is a build error. */
+ * results, which leaves only the kernels. Recursion, which OpenCL C forbids, is a build error, and
+ * so is a kernel that would grow too large. */
 #include "base/checked.h"
 #include "compiler/passes/passes.h"
 #include "compiler/support/ir.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/map.h"
+#include "compiler/support/primitives.h"
 
-#include <string.h>
-
+/* A function with its calls inlined. */
 struct visit {
     bool in_progress;
-    uint64_t size; /* in instructions, with its calls inlined */
+    uint64_t instructions, barriers;
 };
 
-static const char *source_name(LLVMValueRef function)
-{
-    const char *name = ls_name(function);
-    return ls_starts_with(name, LS_TWIN_PREFIX) ? name + strlen(LS_TWIN_PREFIX) : name;
-}
-
-static uint64_t inlined_size(struct ls_compilation *c, struct ls_map *visits, LLVMValueRef function)
+static const struct visit *visit_function(struct ls_compilation *c, struct ls_map *visits,
+                                          LLVMValueRef function)
 {
     struct visit *visit = ls_map_get(visits, function);
     if (visit)
-        return visit->size;
+        return visit;
     visit = LS_NEW(struct visit, 1);
     ls_map_put(visits, function, visit);
     visit->in_progress = true;
 
     ls_values instructions = ls_instructions(function);
-    visit->size = instructions.count;
+    visit->instructions = instructions.count;
     for (size_t i = 0; i < instructions.count && !ls_failed(c); i++) {
+        visit->barriers += ls_primitive_of(instructions.items[i]) == LS_BARRIER;
         LLVMValueRef callee = ls_callee(instructions.items[i]);
         if (!callee || LLVMIsDeclaration(callee))
             continue;
-        const struct visit *earlier = ls_map_get(visits, callee);
-        if (earlier && earlier->in_progress)
+        const struct visit *inner = visit_function(c, visits, callee);
+        if (inner->in_progress)
             ls_build_error(c, instructions.items[i],
                            "this call to '%s' is recursive, which OpenCL C does not allow; use a "
                            "loop and an array as the stack",
-                           source_name(callee));
-        else
-            visit->size = ls_min(visit->size + inlined_size(c, visits, callee), UINT32_MAX);
+                           ls_function_name(callee));
+        visit->instructions = ls_min(visit->instructions + inner->instructions, UINT32_MAX);
+        visit->barriers = ls_min(visit->barriers + inner->barriers, UINT32_MAX);
     }
     visit->in_progress = false;
-    return visit->size;
+    return visit;
+}
+
+/* Before anything is inlined, since that alone can take minutes. */
+static void check_size(struct ls_compilation *c, struct ls_map *visits, LLVMValueRef kernel)
+{
+    const struct visit *visit = visit_function(c, visits, kernel);
+    if (visit->instructions > LS_MAX_KERNEL_SIZE)
+        ls_build_error(c, kernel,
+                       "with every call inlined, kernel '%s' passes the limit of %d instructions",
+                       ls_name(kernel), LS_MAX_KERNEL_SIZE);
+    else if (visit->barriers > LS_MAX_BARRIERS)
+        ls_build_error(c, kernel,
+                       "with every call inlined, kernel '%s' passes the limit of %d barriers; one "
+                       "in a loop counts once",
+                       ls_name(kernel), LS_MAX_BARRIERS);
 }
 
 static void mark_for_inlining(LLVMValueRef function)
@@ -82,14 +94,8 @@ static void check_calls(struct ls_compilation *c, LLVMValueRef kernel)
 static void inline_calls(struct ls_compilation *c, const char *pipeline)
 {
     struct ls_map visits = {0};
-    for (uint32_t i = 0; i < c->reply.binary.kernel_count && !ls_failed(c); i++) {
-        LLVMValueRef kernel = ls_kernel_function(c, &c->reply.binary.kernels[i]);
-        if (inlined_size(c, &visits, kernel) > LS_MAX_KERNEL_SIZE)
-            ls_build_error(
-                c, kernel,
-                "with every call inlined, kernel '%s' passes the limit of %d instructions",
-                ls_name(kernel), LS_MAX_KERNEL_SIZE);
-    }
+    for (uint32_t i = 0; i < c->reply.binary.kernel_count && !ls_failed(c); i++)
+        check_size(c, &visits, ls_kernel_function(c, &c->reply.binary.kernels[i]));
     if (ls_failed(c))
         return;
 

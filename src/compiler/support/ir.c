@@ -53,6 +53,12 @@ const char *ls_name(LLVMValueRef value)
     return length ? name : "";
 }
 
+const char *ls_function_name(LLVMValueRef function)
+{
+    const char *name = ls_name(function);
+    return ls_starts_with(name, LS_TWIN_PREFIX) ? name + strlen(LS_TWIN_PREFIX) : name;
+}
+
 void ls_set_name(LLVMValueRef value, const char *name)
 {
     LLVMSetValueName2(value, name, strlen(name));

@@ -19,6 +19,7 @@ ls_values ls_instructions(LLVMValueRef function);
 ls_values ls_users(LLVMValueRef value); /* once for each use */
 
 const char *ls_name(LLVMValueRef value);
+const char *ls_function_name(LLVMValueRef function); /* a twin has its kernel's */
 void ls_set_name(LLVMValueRef value, const char *name);
 bool ls_starts_with(const char *text, const char *prefix);
 

@@ -5,7 +5,10 @@ enum {
     LS_MAX_SOURCE_SIZE = 256 << 20,   /* bytes in the source, and in each header */
     LS_MAX_EXPANSION = 20 * 1000000,  /* tokens and macro expansions */
     LS_MAX_OPERATORS = 50000,         /* in one expression */
+    LS_MAX_FUNCTION_SIZE = 1000000,   /* instructions, as Clang makes them */
+    LS_MAX_FUNCTION_BLOCKS = 40000,   /* likewise */
     LS_MAX_KERNEL_SIZE = 5 * 1000000, /* instructions, once every call is inlined */
+    LS_MAX_BARRIERS = 2048,           /* likewise */
     LS_MAX_WARNINGS = 1000,
     LS_MAX_STACK_MIB = 64,
     LS_MAX_MEMORY_MIB = 4096,
