@@ -12,7 +12,7 @@ LOCKSTEP = BUILD / "bin/lockstep"
 
 cpu_only = unittest.skipIf(
     os.environ.get("LOCKSTEP_DEVICES") == "nvidia",
-    "it needs the CPU device, whose kernels run in the program's own threads and memory",
+    "it needs the CPU device: kernels in its own threads and memory, cheap queues, no libcuda",
 )
 
 

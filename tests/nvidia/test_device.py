@@ -314,6 +314,23 @@ print("parent works", np.array_equal(gpu.read(buffer), data))
         self.assertIn("parent works True", output)
         self.assertRegex(output, "clCreateCommandQueue.* was forked after its parent had looked")
 
+    def test_queues_have_a_limit_and_a_released_one_makes_room(self):
+        code = """
+gpu = Gpu()
+queues = []
+try:
+    while len(queues) < 5000:
+        queues.append(cl.CommandQueue(gpu.context))
+except cl.RuntimeError as error:
+    print("code", error.code, "many", len(queues) > 4090)
+queues.pop()
+gpu.queue, data = cl.CommandQueue(gpu.context), random_bytes(64)
+print("works", np.array_equal(gpu.read(gpu.buffer(data)), data))
+"""
+        output = in_child(code, LOCKSTEP_EXPLAIN="1")
+        for line in "code -5 many True", "works True", "its limit of 4096 queues":
+            self.assertIn(line, output)
+
     def test_a_refused_launch_fails_alone(self):
         output = in_child("launch_and_report('greedy')", LOCKSTEP_EXPLAIN="1")
         for line in "status -5", "Double 0 works True", "launch 'greedy' in groups of 64 x 1 x 1":

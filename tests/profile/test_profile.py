@@ -148,6 +148,7 @@ cl.Program(context, source).build().stray(queue, (%d,), None, cl.Buffer(context,
             self.assertRegex(note, "a call that launches stray|not seen to complete: 1 of stray")
 
     @unittest.skipIf(VENDORS, "their own handlers at exit may hang")
+    @cpu_only
     def test_an_exit_from_a_signal_handler(self):
         for _ in range(3):
             self.assertEqual(self.profile(HABITS, "quits")["exit_status"], 0)
@@ -169,6 +170,7 @@ cl.link_program(context, [cl.link_program(context, [part], "-create-library")])
         self.assertEqual((kernel["launches"], kernel["timed_launches"]), (8000, 8000))
 
     @unittest.skipIf(VENDORS, "their queues may be costly")
+    @cpu_only
     def test_a_queue_for_each_launch(self):
         (kernel,) = self.profile(HABITS, "queues", "200000")["kernels"]
         self.assertEqual([kernel[key] for key in ("timed_launches", "waits")], [200000] * 2)

@@ -18,6 +18,7 @@ struct ls_gpu {
     _Atomic(cu_context) context; /* NULL until something needs it */
     atomic_bool lost;            /* once this is set, `fault` never changes */
     struct ls_error fault;
+    atomic_uint stream_count; /* open and closed */
 
     pthread_mutex_t lock; /* for setting the above, and for what follows */
     struct ls_gpu_stream *closed_streams;

@@ -19,6 +19,7 @@
 #include <string.h>
 
 enum {
+    MOST_STREAMS = 4096, /* each has a thread, of which a whole machine may have only 32,768 */
     ISSUES_PER_STEP = 8,
     QUICK_COPY = 256 << 10,
     LONG_RUN = 16, /* submissions, each within RUN_GAP of the last */
@@ -290,11 +291,13 @@ static int create_stream(struct ls_gpu *gpu, struct ls_stream **created, struct 
     }
     ls_gpu_leave();
 
-    if (code == CL_SUCCESS)
-        *created = &stream->base;
-    else
+    if (code != CL_SUCCESS) {
         free(stream);
-    return code;
+        return code;
+    }
+    gpu->stream_count++;
+    *created = &stream->base;
+    return CL_SUCCESS;
 }
 
 int ls_gpu_open_stream(struct ls_device *device, bool in_order, struct ls_stream **opened,
@@ -311,6 +314,11 @@ int ls_gpu_open_stream(struct ls_device *device, bool in_order, struct ls_stream
     if (stream)
         gpu->closed_streams = stream->next_closed;
     pthread_mutex_unlock(&gpu->lock);
+    if (!stream && gpu->stream_count >= MOST_STREAMS)
+        return ls_fail(error, CL_OUT_OF_RESOURCES,
+                       "%s has reached its limit of %d queues at once; release those that are no "
+                       "longer used",
+                       device->facts.name, MOST_STREAMS);
     if (!stream)
         return create_stream(gpu, opened, error);
     *opened = &stream->base;
