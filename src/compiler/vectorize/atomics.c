@@ -117,7 +117,11 @@ static LLVMValueRef plain_under(struct ls_emitter *e, LLVMValueRef atomic, LLVMV
     ls_set_lanes(s, &operands, NULL, ls_wide(e, operand));
 
     struct ls_lane_loop loop = ls_begin_lanes(s, mask);
-    LLVMValueRef pointer = ls_address_at(s, &addresses, ls_get_lanes(s, &indices, loop.lane));
+    /* Once the loop is unrolled, LLVM would extract each index from a register instead. Where lanes
+     * often meet, that makes a Zen 4 up to ten times slower. */
+    LLVMValueRef index = ls_get_lanes(s, &indices, loop.lane);
+    LLVMSetVolatile(index, true);
+    LLVMValueRef pointer = ls_address_at(s, &addresses, index);
     LLVMValueRef value = ls_is_uniform(e->plan->shapes, operand)
                              ? ls_form(e, operand)
                              : ls_get_lanes(s, &operands, loop.lane);
