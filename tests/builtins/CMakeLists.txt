@@ -21,7 +21,9 @@ function(add_builtin_test name mode)
   endif()
   add_test(NAME builtins-${name}-${mode}
     COMMAND ${LS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py ${device})
-  ls_use_lockstep(builtins-${name}-${mode} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/kernels ${settings})
+  ls_use_lockstep(builtins-${name}-${mode} ${settings})
+  set_property(TEST builtins-${name}-${mode} APPEND PROPERTY ENVIRONMENT_MODIFICATION
+    PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/kernels)
 endfunction()
 
 foreach(name math integers conversions atomics groups images pipes)
