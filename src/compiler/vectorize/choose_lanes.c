@@ -92,7 +92,7 @@ static unsigned preferred_lanes(const struct ls_plan *plan)
     uint64_t size = ls_register_size(isa);
     struct census census = take_census(plan->shapes, size);
     /* Its author has vectorized it for this processor, and more lanes would only spill. */
-    if (census.instructions > LS_MANY_INSTRUCTIONS && census.filling > census.instructions / 4 * 3)
+    if (census.instructions > LS_MANY_INSTRUCTIONS && census.filling > census.instructions / 2)
         return 1;
     unsigned lanes = size / 4;
     while (lanes > 1 && lanes * census.widest > MOST_REGISTERS * size)
