@@ -9,11 +9,6 @@
 /* Instructions times elements. A longer function becomes a loop, as code size is build time. */
 enum { WIDENING_BUDGET = 800 };
 
-static LLVMContextRef context_of(LLVMValueRef value)
-{
-    return LLVMGetTypeContext(LLVMTypeOf(value));
-}
-
 static bool is_vector(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
@@ -50,7 +45,7 @@ static LLVMTypeRef pointee_type(LLVMContextRef context, const struct ls_paramete
 
 static LLVMBuilderRef start_body(LLVMValueRef function)
 {
-    LLVMContextRef context = context_of(function);
+    LLVMContextRef context = LLVMGetValueContext(function);
     ls_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
@@ -106,7 +101,7 @@ static LLVMValueRef give_element(const struct element_loop *loop, LLVMValueRef p
 
 static struct element_loop open_loop(LLVMBuilderRef builder, LLVMValueRef function, unsigned width)
 {
-    LLVMContextRef context = context_of(function);
+    LLVMContextRef context = LLVMGetValueContext(function);
     struct element_loop loop = {
         .builder = builder,
         .before = LLVMGetInsertBlock(builder),
@@ -125,7 +120,8 @@ static struct element_loop open_loop(LLVMBuilderRef builder, LLVMValueRef functi
 static void close_loop(const struct element_loop *loop, LLVMValueRef remaining)
 {
     LLVMValueRef function = LLVMGetBasicBlockParent(loop->body);
-    LLVMBasicBlockRef after = LLVMAppendBasicBlockInContext(context_of(function), function, "");
+    LLVMBasicBlockRef after =
+        LLVMAppendBasicBlockInContext(LLVMGetValueContext(function), function, "");
     LLVMValueRef next =
         LLVMBuildAdd(loop->builder, remaining, LLVMConstAllOnes(loop->index_type), "");
     LLVMValueRef done = LLVMBuildIsNull(loop->builder, set_next(loop, remaining, next), "");
@@ -140,7 +136,7 @@ static LLVMValueRef build_element_loop(LLVMBuilderRef builder, LLVMValueRef func
     LLVMValueRef arguments[LS_MAX_PARAMETERS];
     LLVMGetParams(function, arguments);
     const struct ls_parameter *pointer = second_result(signature);
-    LLVMTypeRef second_type = pointer ? pointee_type(context_of(function), pointer) : NULL;
+    LLVMTypeRef second_type = pointer ? pointee_type(LLVMGetValueContext(function), pointer) : NULL;
     if (pointer)
         arguments[count - 1] = LLVMBuildAlloca(builder, LLVMGetElementType(second_type), "");
 
@@ -192,27 +188,20 @@ static bool has_distant_result(const struct ls_signature *signature)
 }
 
 /* One change at a time, since the library may hold the overload in between. */
-static struct ls_signature adapted(const struct ls_signature *signature)
+bool ls_adapt_signature(struct ls_signature *signature)
 {
-    struct ls_signature base = *signature;
     if (has_distant_result(signature)) {
-        base.parameters[base.count - 1].space = 0;
-        return base;
+        signature->parameters[signature->count - 1].space = 0;
+        return true;
     }
-    for (unsigned i = 0; i < base.count; i++) {
-        if (is_half(&base.parameters[i]))
-            strcpy(base.parameters[i].element, "f");
-    }
-    return base;
-}
-
-bool ls_needs_adapter(const struct ls_signature *signature)
-{
+    bool changed = false;
     for (unsigned i = 0; i < signature->count; i++) {
-        if (is_half(&signature->parameters[i]))
-            return true;
+        if (is_half(&signature->parameters[i])) {
+            strcpy(signature->parameters[i].element, "f");
+            changed = true;
+        }
     }
-    return has_distant_result(signature);
+    return changed;
 }
 
 static LLVMTypeRef adapted_type(const struct ls_signature *signature, LLVMTypeRef type)
@@ -234,7 +223,7 @@ void ls_derive_adapter(LLVMValueRef function, const struct ls_signature *signatu
     LLVMBuilderRef builder = start_body(function);
     unsigned count = signature->count;
     const struct ls_parameter *pointer = second_result(signature);
-    LLVMTypeRef second_type = pointer ? pointee_type(context_of(function), pointer) : NULL;
+    LLVMTypeRef second_type = pointer ? pointee_type(LLVMGetValueContext(function), pointer) : NULL;
 
     LLVMValueRef arguments[LS_MAX_PARAMETERS];
     LLVMTypeRef types[LS_MAX_PARAMETERS];
@@ -246,7 +235,8 @@ void ls_derive_adapter(LLVMValueRef function, const struct ls_signature *signatu
         types[i] = LLVMTypeOf(arguments[i]);
     }
 
-    struct ls_signature base = adapted(signature);
+    struct ls_signature base = *signature;
+    ls_adapt_signature(&base);
     const char *symbol = ls_library_symbol(&base);
     LLVMModuleRef module = LLVMGetGlobalParent(function);
     LLVMTypeRef type =

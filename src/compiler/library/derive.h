@@ -11,9 +11,10 @@
 void ls_derive_elementwise(LLVMValueRef function, const struct ls_signature *signature,
                            LLVMValueRef scalar);
 
-/* Whether ls_derive_adapter has something to adapt. */
-bool ls_needs_adapter(const struct ls_signature *signature);
+/* Changes the signature to take a private pointer for a second result, or else `float` for `half`.
+ * False if there is nothing to change. */
+bool ls_adapt_signature(struct ls_signature *signature);
 
-/* Defines `function` by calling the overload that takes a private pointer for a second result, or
- * else the one that has `float` for `half`. Declares that overload if need be. */
+/* Defines `function` by calling the overload with its adapted signature, which it declares if need
+ * be. */
 void ls_derive_adapter(LLVMValueRef function, const struct ls_signature *signature);

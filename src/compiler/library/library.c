@@ -46,12 +46,17 @@ static int compare_symbol(const void *key, const void *item)
     return query->target_bit < symbol->targets ? -1 : 1;
 }
 
+static const struct ls_archive_symbol *find_symbol(const struct round *round, const char *name)
+{
+    struct query query = {name, 1U << round->target};
+    return bsearch(&query, ls_archive_symbols, ls_archive_symbol_count, sizeof *ls_archive_symbols,
+                   compare_symbol);
+}
+
 /* False if no piece defines `name`. */
 static bool want_piece(struct round *round, const char *name)
 {
-    struct query query = {name, 1U << round->target};
-    const struct ls_archive_symbol *symbol = bsearch(
-        &query, ls_archive_symbols, ls_archive_symbol_count, sizeof *symbol, compare_symbol);
+    const struct ls_archive_symbol *symbol = find_symbol(round, name);
     if (symbol)
         round->wanted[symbol->piece] = true;
     return symbol != NULL;
@@ -96,28 +101,40 @@ static struct ls_signature scalar_form(const struct ls_signature *vector)
     return scalar;
 }
 
-/* Where an element of the vector form differs from the scalar form, as it does for comparisons, the
- * library has a function NAME_element. */
+/* The library's function for one element of a vector form, or NULL. Where that differs from the
+ * scalar form, as it does for comparisons, it is called NAME_element. */
+static const char *element_symbol(const struct round *round, const struct ls_signature *signature)
+{
+    struct ls_signature scalar = scalar_form(signature), element = scalar;
+    strcat(element.name, "_element");
+    const char *symbol = ls_library_symbol(&element);
+    if (!find_symbol(round, symbol))
+        symbol = ls_library_symbol(&scalar);
+    return find_symbol(round, symbol) ? symbol : NULL;
+}
+
 static bool plan_vector_form(struct round *round, LLVMValueRef function,
                              const struct ls_signature *signature)
 {
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
-    if (LLVMGetTypeKind(LLVMGetReturnType(type)) != LLVMVectorTypeKind)
+    const char *symbol = element_symbol(round, signature);
+    if (LLVMGetTypeKind(LLVMGetReturnType(type)) != LLVMVectorTypeKind || !symbol)
         return false;
-
-    struct ls_signature scalar = scalar_form(signature), element = scalar;
-    strcat(element.name, "_element");
-    const char *symbol = ls_library_symbol(&element);
-    if (!want_piece(round, symbol)) {
-        symbol = ls_library_symbol(&scalar);
-        if (!want_piece(round, symbol))
-            return false;
-    }
+    want_piece(round, symbol);
     /* Any declaration, whatever its type, makes the linker bring in the definition. */
     if (!LLVMGetNamedFunction(round->module, symbol))
         LLVMAddFunction(round->module, symbol, type);
     LS_PUSH(round->vector_forms, (struct vector_form){*signature, symbol});
     return true;
+}
+
+/* Whether adapters lead from the signature to one that the library has. */
+static bool is_adaptable(const struct round *round, struct ls_signature signature)
+{
+    while (ls_adapt_signature(&signature))
+        if (find_symbol(round, ls_library_symbol(&signature)) || element_symbol(round, &signature))
+            return true;
+    return false;
 }
 
 static bool plan(struct round *round, LLVMValueRef function, struct ls_error *error)
@@ -135,14 +152,14 @@ static bool plan(struct round *round, LLVMValueRef function, struct ls_error *er
         signature.count == LLVMCountParams(function)) {
         if (plan_vector_form(round, function, &signature))
             return true;
-        if (ls_needs_adapter(&signature)) {
+        if (is_adaptable(round, signature)) {
             ls_derive_adapter(function, &signature);
             return true;
         }
     }
     ls_fail(error, CL_BUILD_PROGRAM_FAILURE,
-            "function '%s' is called, but this overload of it (%s) is never defined",
-            signature.name, name);
+            "function '%s' is called, but its overload '%s' is never defined", signature.name,
+            name);
     return false;
 }
 
@@ -195,7 +212,8 @@ static void internalize(LLVMValueRef function)
     }
 }
 
-bool ls_link_library(LLVMModuleRef module, enum ls_library_target target, struct ls_error *error)
+static bool link_in_rounds(LLVMModuleRef module, enum ls_library_target target,
+                           struct ls_error *error)
 {
     use_library_symbols(module);
     struct round round;
@@ -212,4 +230,24 @@ bool ls_link_library(LLVMModuleRef module, enum ls_library_target target, struct
             internalize(function);
     }
     return true;
+}
+
+/* A program may define an overload of a built-in function for its own use. Nothing must be derived
+ * from that one, so the program's functions have no names meanwhile. */
+bool ls_link_library(LLVMModuleRef module, enum ls_library_target target, struct ls_error *error)
+{
+    ls_values own = {0};
+    LS_LIST(const char *) names = {0};
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
+        if (LLVMGetLinkage(function) != LLVMInternalLinkage)
+            continue;
+        LS_PUSH(own, function);
+        LS_PUSH(names, ls_format("%s", ls_name(function)));
+        ls_set_name(function, "");
+    }
+    bool linked = link_in_rounds(module, target, error);
+    for (size_t i = 0; i < own.count; i++)
+        ls_set_name(own.items[i], names.items[i]);
+    return linked;
 }

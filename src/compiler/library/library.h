@@ -12,6 +12,7 @@ enum ls_library_target { LS_LIBRARY_CPU, LS_LIBRARY_NVPTX, LS_LIBRARY_AMD };
  * Afterwards only LLVM's intrinsics, `printf` and names that start with `__ls_` are undefined.
  * Any other undefined function that is called makes this fail, with a sentence that names it.
  *
- * The module has SPIR's address spaces. Images, samplers, pipes, events and reservations must
- * already be `ptr addrspace(1)`; a sampler's pointer holds the bits of protocol/image.h. */
+ * The module has SPIR's address spaces, and its functions other than kernels are internal. Images,
+ * samplers, pipes, events and reservations must already be `ptr addrspace(1)`; a sampler's pointer
+ * holds the bits of protocol/image.h. */
 bool ls_link_library(LLVMModuleRef module, enum ls_library_target target, struct ls_error *error);
