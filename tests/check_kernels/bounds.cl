@@ -49,6 +49,13 @@ kernel void through_integer(global int *a)
     *(global int *)((ulong)a + 12 + 4 * FAULTY) = 1; // out-of-bounds: index 4 of
 }
 
+kernel void through_unchecked(global int *a)
+{
+    global int *private *room = __builtin_alloca(8);
+    *room = a;
+    (*room)[3 + FAULTY] = 1; // out-of-bounds: index 4 of
+}
+
 kernel void straddling(global const float *in, global float4 *out)
 {
     *out = vload4(1, in + FAULTY); // out-of-bounds: reads 16 bytes at index 5 .* 8 elements
@@ -212,6 +219,7 @@ run("out_and_back", 1, 1, ints(1), np.int64(1 << 28))
 run("chosen", 32, 32, ints(31), ints(32))
 run("walked", 4, 4, ints(8), ints(4), 8)
 run("through_integer", 1, 1, ints(4))
+run("through_unchecked", 1, 1, ints(4))
 run("straddling", 1, 1, ints(8), ints(4))
 run("constants", 4, 4, ints(4), ints(4))
 run("variables", 4, 4)

@@ -19,6 +19,12 @@ static inline LLVMOpcode ls_opcode(LLVMValueRef value)
     return LLVMGetInstructionOpcode(value);
 }
 
+/* Of an instruction or a constant expression. */
+static inline LLVMOpcode ls_operation_of(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ls_opcode(value);
+}
+
 /* An addition, or an `or` that LLVM has put in its place. */
 static inline bool ls_is_sum(LLVMValueRef value)
 {

@@ -283,6 +283,10 @@ struct ls_taint ls_check_access(struct ls_checking *k, struct ls_checked_access 
     if (s.sole && s.sole->id == LS_CHECK_UNCHECKED) {
         if (ls_primitive_of(ls_pointer_root(s.pointer)) == LS_PRINTF_BUFFER)
             ls_check_use(k, access->stored, "is printed");
+        if (LLVMIsALoadInst(access->instruction) && ls_is_pointer(access->instruction)) {
+            ls_check_before(k, LLVMGetNextInstruction(access->instruction));
+            ls_recover_provenance(k, access->instruction, NULL);
+        }
         return (struct ls_taint){0};
     }
     struct ls_taint address = ls_taint_of(k, s.pointer);

@@ -270,7 +270,7 @@ static void run(struct ls_compilation *c, struct ls_kernel_description *kernel)
     build_prologue(&k);
     ls_values all = ls_instructions(k.function);
     for (size_t i = 0; i < all.count; i++)
-        if (LLVMIsAAllocaInst(all.items[i]))
+        if (ls_is_private_variable(&k, all.items[i]))
             give_first_value(&k, all.items[i]);
     ls_run_llvm_on(c, k.function, "mem2reg");
     ls_expand_checked_copies(&k);

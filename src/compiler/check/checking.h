@@ -191,15 +191,15 @@ static inline bool ls_is_pointer(LLVMValueRef value)
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
 }
 
+/* What __builtin_alloca gives is not one, and goes unchecked. */
+static inline bool ls_is_private_variable(const struct ls_checking *k, LLVMValueRef value)
+{
+    return LLVMIsAAllocaInst(value) && LLVMGetOperand(value, 0) == ls_integer(k->i32, 1);
+}
+
 static inline bool ls_is_variable_mark(LLVMValueRef value)
 {
     return ls_callee(value) && ls_starts_with(ls_name(ls_callee(value)), LS_VARIABLE_MARK);
-}
-
-/* Of an instruction or a constant expression. */
-static inline LLVMOpcode ls_operation_of(LLVMValueRef value)
-{
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ls_opcode(value);
 }
 
 static inline LLVMValueRef ls_without_casts(LLVMValueRef pointer)

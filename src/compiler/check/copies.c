@@ -21,7 +21,6 @@ struct copy {
 struct loop {
     LLVMValueRef index;
     LLVMBasicBlockRef head;
-    LLVMValueRef end; /* the branch back */
     LLVMValueRef after;
 };
 

@@ -87,7 +87,7 @@ static struct ls_pointee *object_at(struct ls_checking *k, LLVMValueRef pointer)
     struct ls_pointee *object = ls_map_get(&k->object_of, pointer);
     if (object)
         return object;
-    if (LLVMIsAAllocaInst(pointer) && LLVMGetOperand(pointer, 0) == ls_integer(k->i32, 1))
+    if (ls_is_private_variable(k, pointer))
         return add_variable(k, pointer, LLVMGetAllocatedType(pointer), LS_CHECK_PRIVATE,
                             ls_variable_name(k, pointer, declaration_of(pointer)));
     if (LLVMIsAGlobalVariable(pointer))

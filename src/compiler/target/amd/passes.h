@@ -10,8 +10,8 @@ extern const struct ls_pass ls_amd_spaces_pass;
 extern const struct ls_pass ls_amd_entry_pass;
 extern const struct ls_pass ls_amd_primitives_pass;
 extern const struct ls_pass ls_amd_atomics_pass;
-extern const struct ls_pass ls_vliw_legalize_pass;
 extern const struct ls_pass ls_vliw_scratch_pass;
+extern const struct ls_pass ls_vliw_legalize_pass;
 
 /* Global and local memory have SPIR's numbers. */
 enum { LS_AMD_FLAT = 0, LS_AMD_CONSTANT = 4, LS_AMD_PRIVATE = 5 };

@@ -23,9 +23,7 @@ static LLVMValueRef other_use(struct ls_map *shapes, LLVMValueRef pointer)
     ls_values users = ls_users(pointer);
     for (size_t i = 0; i < users.count; i++) {
         LLVMValueRef user = users.items[i];
-        bool offset = LLVMIsAGetElementPtrInst(user) ||
-                      (LLVMIsAConstantExpr(user) && LLVMGetConstOpcode(user) == LLVMGetElementPtr);
-        if (offset)
+        if (ls_operation_of(user) == LLVMGetElementPtr)
             user = other_use(shapes, user);
         else if (LLVMIsALoadInst(user) &&
                  ls_is_uniform(shapes_in(shapes, ls_function_of(user)), pointer))

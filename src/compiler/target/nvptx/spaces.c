@@ -33,11 +33,6 @@ static LLVMTypeRef moved_type(const struct move *m, LLVMTypeRef type)
     return LLVMPointerTypeInContext(m->context, constant ? LS_GLOBAL : LS_NVPTX_GENERIC);
 }
 
-static LLVMOpcode opcode_of(LLVMValueRef value)
-{
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ls_opcode(value);
-}
-
 /* A constant's twin is a constant, for which the builder's place does not matter. */
 static void build_after(const struct move *m, LLVMValueRef value)
 {
@@ -83,7 +78,7 @@ static LLVMValueRef twin_cast(struct move *m, LLVMValueRef cast)
 static LLVMValueRef make_twin(struct move *m, LLVMValueRef pointer)
 {
     LLVMTypeRef type = moved_type(m, LLVMTypeOf(pointer));
-    switch (opcode_of(pointer)) {
+    switch (ls_operation_of(pointer)) {
     case LLVMGetElementPtr:
         return twin_offset(m, pointer);
     case LLVMAddrSpaceCast:
@@ -100,7 +95,8 @@ static LLVMValueRef make_twin(struct move *m, LLVMValueRef pointer)
     }
     case LLVMIntToPtr: {
         LLVMValueRef bits = LLVMGetOperand(pointer, 0);
-        LLVMValueRef hidden = opcode_of(bits) == LLVMPtrToInt ? LLVMGetOperand(bits, 0) : NULL;
+        LLVMValueRef hidden =
+            ls_operation_of(bits) == LLVMPtrToInt ? LLVMGetOperand(bits, 0) : NULL;
         if (hidden && LLVMIsAGlobalVariable(hidden))
             return hidden; /* a table, which has moved already */
         if (hidden && LLVMTypeOf(hidden) == type)
@@ -116,7 +112,7 @@ static LLVMValueRef make_twin(struct move *m, LLVMValueRef pointer)
 
 static LLVMValueRef twin_of(struct move *m, LLVMValueRef pointer)
 {
-    if (!must_move(LLVMTypeOf(pointer)) && opcode_of(pointer) != LLVMAddrSpaceCast)
+    if (!must_move(LLVMTypeOf(pointer)) && ls_operation_of(pointer) != LLVMAddrSpaceCast)
         return pointer;
     LLVMValueRef twin = ls_map_get(&m->twins, pointer);
     if (!twin) {
@@ -167,7 +163,7 @@ static void hide_casts(struct move *m, LLVMValueRef user)
 {
     for (int i = 0; i < LLVMGetNumOperands(user); i++) {
         LLVMValueRef operand = LLVMGetOperand(user, i);
-        if (LLVMIsAConstantExpr(operand) && opcode_of(operand) == LLVMAddrSpaceCast)
+        if (LLVMIsAConstantExpr(operand) && ls_operation_of(operand) == LLVMAddrSpaceCast)
             LLVMSetOperand(user, i,
                            ls_build_disguise(m->builder, twin_of(m, operand), LLVMTypeOf(operand)));
     }
