@@ -38,3 +38,16 @@ kernel void counted(global float *p)
         sum = sum * 3 + p[i];
     p[0] = sum;
 }
+
+// CHECK-LABEL: .entry k3_full
+// CHECK-COUNT-64: fma
+// CHECK-NOT: fma
+// CHECK: bra
+kernel void full(global float *p)
+{
+    float sum = 0;
+#pragma clang loop unroll(full)
+    for (int i = 0; i < 1 << 18; i++)
+        sum = sum * 3 + p[i];
+    p[0] = sum;
+}

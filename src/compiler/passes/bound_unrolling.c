@@ -2,8 +2,9 @@
  * under a bare pragma until it had 16,384 instructions, which gains nothing over a few dozen
  * copies. Nor does it see that nested counts multiply, or that many loops add up.
  *
- * Needs calls inlined. Afterwards no loop asks for more than LARGEST_COUNT, and one that would make
- * itself or its kernel too large asks to stay rolled. Sizes are estimates. */
+ * Needs calls inlined. Afterwards no loop asks for more than LARGEST_COUNT or to be unrolled fully,
+ * and one that would make itself or its kernel too large asks to stay rolled. Sizes are estimates.
+ */
 #include "base/checked.h"
 #include "compiler/passes/passes.h"
 #include "compiler/support/ir.h"
@@ -26,7 +27,7 @@ enum {
 };
 
 static const char counted[] = "llvm.loop.unroll.count", bare[] = "llvm.loop.unroll.enable",
-                  rolled[] = "llvm.loop.unroll.disable";
+                  full[] = "llvm.loop.unroll.full", rolled[] = "llvm.loop.unroll.disable";
 
 struct size {
     uint64_t instructions, barriers;
@@ -192,6 +193,8 @@ static void bound_kernel(struct ls_compilation *c, LLVMValueRef function)
         LLVMValueRef hints = LLVMGetMetadata(branch, kind);
         if (hints && count_of(hints) > LARGEST_COUNT)
             set_hint(hints, find_hint(hints, counted), bare);
+        if (hints && find_hint(hints, full))
+            set_hint(hints, find_hint(hints, full), bare);
         for (unsigned i = 0; hints && asks_to_unroll(hints) && i < LLVMGetNumSuccessors(branch);
              i++) {
             /* Clang puts a header before the rest of its loop. */
