@@ -12,12 +12,15 @@ enum {
     MAX_INSTRUCTIONS = 600,
 };
 
-/* Whether the condition compares values that rise steadily with the id, as a bounds check does. */
-static bool rarely_differs(const struct ls_coarsening *k, LLVMValueRef condition)
+/* Whether the condition compares values that rise steadily with the id, as a bounds check does.
+ * Those in `seen` do, or the search would have ended. */
+static bool rarely_differs(const struct ls_coarsening *k, struct ls_map *seen,
+                           LLVMValueRef condition)
 {
     int64_t stride;
-    if (ls_is_uniform(k->shapes, condition))
+    if (ls_is_uniform(k->shapes, condition) || ls_map_get(seen, condition))
         return true;
+    ls_map_put(seen, condition, condition);
     if (LLVMIsAICmpInst(condition))
         return ls_stride_of(k->shapes, ls_shape_of(k->shapes, LLVMGetOperand(condition, 0)),
                             &stride) &&
@@ -26,7 +29,7 @@ static bool rarely_differs(const struct ls_coarsening *k, LLVMValueRef condition
     if (!LLVMIsABinaryOperator(condition) && !LLVMIsASelectInst(condition))
         return false;
     for (unsigned i = 0; i < ls_operand_count(condition); i++)
-        if (!rarely_differs(k, LLVMGetOperand(condition, i)))
+        if (!rarely_differs(k, seen, LLVMGetOperand(condition, i)))
             return false;
     return true;
 }
@@ -48,6 +51,7 @@ static bool refuse(const struct ls_coarsening *k, LLVMValueRef where, const char
 static bool is_suitable(const struct ls_coarsening *k)
 {
     const struct ls_flow *flow = k->shapes->flow;
+    struct ls_map seen = {0};
     bool stored = false; /* by this node or an earlier one */
     for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
         if (node->repeat)
@@ -60,7 +64,7 @@ static bool is_suitable(const struct ls_coarsening *k)
         if (node->successor_count < 2)
             continue;
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(node->block);
-        if (!rarely_differs(k, LLVMGetCondition(branch)))
+        if (!rarely_differs(k, &seen, LLVMGetCondition(branch)))
             return refuse(k, branch, "neighbouring items may often part at this branch");
         if (stored && !ls_is_uniform(k->shapes, LLVMGetCondition(branch)))
             return refuse(k, branch, "items may part at this branch, after a store");
