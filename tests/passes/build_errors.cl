@@ -1,5 +1,9 @@
 // RUN: not lockstep-compiler --options=-DRECURSION %s 2>&1 | FileCheck %s --check-prefix=RECURSION
 // RUN: not lockstep-compiler --options=-DUNDEFINED %s 2>&1 | FileCheck %s --check-prefix=UNDEFINED
+// RUN: not lockstep-compiler --options=-DOVERLOAD %s 2>&1 | FileCheck %s --check-prefix=OVERLOAD
+// RUN: not lockstep-compiler --options=-DALLOCA %s 2>&1 | FileCheck %s --check-prefix=ALLOCA
+// RUN: not lockstep-compiler --options=-DALLOCA --check %s 2>&1 | FileCheck %s --check-prefix=ALLOCA
+// RUN: not lockstep-compiler --options=-DLABEL %s 2>&1 | FileCheck %s --check-prefix=LABEL
 // RUN: not lockstep-compiler --options=-DASSEMBLY %s 2>&1 | FileCheck %s --check-prefix=ASSEMBLY
 // RUN: not lockstep-compiler --options='-DENQUEUE -cl-std=CL2.0' %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ENQUEUE
@@ -17,6 +21,10 @@ int odd(int n) { return n != 0 && even(n - 1); }
 
 int elsewhere(int n);
 
+// The library would derive the second from the first, if they were its own.
+__attribute__((overloadable)) void give(int n, private int *result) { *result = n; }
+__attribute__((overloadable)) void give(int n, global int *result);
+
 kernel void k(global int *data)
 {
 #if RECURSION
@@ -24,6 +32,23 @@ kernel void k(global int *data)
 #elif UNDEFINED
     // UNDEFINED: build_errors.cl:[[@LINE+1]]:13: error: function 'elsewhere' is called but never defined
     *data = elsewhere(1);
+#elif OVERLOAD
+    int n;
+    give(1, &n);
+    // OVERLOAD: build_errors.cl:[[@LINE+1]]:5: error: function 'give' is called, but its overload '_Z4giveiPU3AS1i'
+    give(n, data);
+#elif ALLOCA
+    // ALLOCA: build_errors.cl:[[@LINE+1]]:{{.*}} error: private memory must have a constant size
+    int *room = __builtin_alloca(data[0]);
+    room[data[1]] = 1;
+    *data = room[data[2]];
+#elif LABEL
+    // LABEL: build_errors.cl:{{.*}} error: 'k' takes the address of a label
+    goto *(*data ? &&one : &&two);
+one:
+    ++*data;
+two:
+    ++*data;
 #elif ASSEMBLY
     // ASSEMBLY: build_errors.cl:[[@LINE+1]]:5: error: the CPU device has no inline assembly
     __asm__("mov.u32 %0, %%laneid;" : "=r"(*data));

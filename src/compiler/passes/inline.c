@@ -28,6 +28,11 @@ static const struct visit *visit_function(struct ls_compilation *c, struct ls_ma
     visit->instructions = instructions.count;
     for (size_t i = 0; i < instructions.count && !ls_failed(c); i++) {
         visit->barriers += ls_primitive_of(instructions.items[i]) == LS_BARRIER;
+        if (LLVMIsAIndirectBrInst(instructions.items[i]))
+            ls_build_error(c, instructions.items[i],
+                           "'%s' takes the address of a label, which OpenCL C does not allow; use "
+                           "a switch",
+                           ls_function_name(function));
         LLVMValueRef callee = ls_callee(instructions.items[i]);
         if (!callee || LLVMIsDeclaration(callee))
             continue;
