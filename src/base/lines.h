@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static inline const char *ls_after_bom(const char *text)
@@ -18,4 +19,17 @@ static inline struct ls_span ls_take_line(const char **rest)
     *rest += line.size;
     *rest += strncmp(*rest, "\r\n", 2) == 0 ? 2 : **rest != '\0';
     return line;
+}
+
+static inline bool ls_in_word(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+static inline bool ls_has_word(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if ((at == text || !ls_in_word(at[-1])) && !ls_in_word(at[strlen(word)]))
+            return true;
+    return false;
 }

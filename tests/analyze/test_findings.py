@@ -73,6 +73,16 @@ class Lines(AnalyzeTest):
         options = "--target sm_90,gfx90a --local-size 32,8"
         self.expect(options, "accesses", lambda found: found[-1]["bank_conflict"], cases)
 
+    def test_a_name_that_is_used_again_stays_as_it_is_written(self):
+        cases = {
+            "{ int sum = 0; for (int k = 0; k < n; k++) sum += places[k]; s += sum; }": "sum",
+            "{ int sum = 1; for (int k = 0; k < n; k++) sum += places[k]; s += sum; }": "sum",
+            "{ int sum2 = 2; for (int k = 0; k < n; k++) sum2 += places[k]; s += sum2; }": "sum2",
+            "{ int add[64]; for (int k = 0; k < n; k++) add[places[k]]++; s += add[x]; }": "add",
+        }
+        self.expect("", "loops", lambda found: found[0]["dependences"][0]["variable"], cases)
+        self.assertIn("private array 'add', 256 bytes", self.words)
+
     def test_constant_loads(self):
         cases = {"s += table[n];": False, "s += table[x];": True, "s += table[places[i]];": True}
         self.expect(f"--target {FAMILIES}", "accesses", lambda f: f[-1]["index_varies"], cases)

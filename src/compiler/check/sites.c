@@ -1,8 +1,8 @@
 /* The kernel's table of sites, with their lines of source, which Clang has put in the debug
  * information. */
 #include "compiler/check/checking.h"
+#include "compiler/support/names.h"
 
-#include <ctype.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,22 +143,7 @@ uint32_t ls_add_site(struct ls_checking *k, LLVMValueRef where, struct ls_check_
     return k->sites.count - 1;
 }
 
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
-static bool has_word(const char *text, const char *word)
-{
-    for (const char *found = text; (found = strstr(found, word)); found++)
-        if ((found == text || !is_word_character(found[-1])) &&
-            !is_word_character(found[strlen(word)]))
-            return true;
-    return false;
-}
-
-/* Clang calls a function's own `local` and static variables "function.name". LLVM adds to a name
- * after a stop, and puts digits after one that is taken. */
+/* Clang calls a function's own `local` and static variables "function.name". */
 const char *ls_variable_name(struct ls_checking *k, LLVMValueRef variable, LLVMValueRef declaration)
 {
     const char *name = ls_name(variable);
@@ -166,16 +151,8 @@ const char *ls_variable_name(struct ls_checking *k, LLVMValueRef variable, LLVMV
         name += strlen(LS_VARIABLE_MARK);
     if (LLVMIsAGlobalValue(variable) && strchr(name, '.'))
         name = strchr(name, '.') + 1;
-    size_t length = strcspn(name, ".");
     LLVMMetadataRef location = location_near(declaration);
-    const char *text = location ? text_at(k, location) : NULL;
-    for (size_t kept = length; text && kept > 0; kept--) {
-        if (has_word(text, ls_format("%.*s", (int)kept, name)))
-            return ls_format("%.*s", (int)kept, name);
-        if (!isdigit((unsigned char)name[kept - 1]))
-            break;
-    }
-    return ls_format("%.*s", (int)length, name);
+    return ls_declared_name(name, location ? text_at(k, location) : NULL);
 }
 
 void ls_describe_checks(struct ls_checking *k)

@@ -1,6 +1,7 @@
 /* Follows each private array through the target's pipeline. LLVM keeps a variable's name as the
  * start of the names of its copies and its parts, so a mark in the name is enough. */
 #include "compiler/analysis/instruction.h"
+#include "compiler/support/names.h"
 #include "compiler/survey/report.h"
 #include "compiler/vectorize/vectorize.h"
 
@@ -53,15 +54,23 @@ static bool is_only_read(LLVMValueRef pointer)
     return true;
 }
 
-static void mark_array(struct ls_survey *s, LLVMValueRef variable)
+/* One that is no array only gets its name back, if an earlier value had taken that. */
+static void mark_variable(struct ls_survey *s, LLVMValueRef variable)
 {
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
     ls_values users = ls_users(variable);
-    if (!users.count || (LLVMGetTypeKind(type) != LLVMStructTypeKind && !holds_array(type)))
+    if (!users.count)
         return;
     /* The oldest use starts its life, on the line that declares it. */
-    struct ls_array array = {.name = ls_source_name(variable),
-                             .place = ls_place_of(users.items[users.count - 1]),
+    struct ls_place place = ls_place_of(users.items[users.count - 1]);
+    const char *name = ls_declared_name(ls_name(variable), ls_source_line(s, place));
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind && !holds_array(type)) {
+        if (strcmp(name, ls_source_name(variable)) != 0)
+            ls_set_name(variable, ls_format("%s.again", name));
+        return;
+    }
+    struct ls_array array = {.name = name,
+                             .place = place,
                              .bytes = ls_size_of(s->c->module, type),
                              .plain_struct = !holds_array(type),
                              .table = is_only_read(variable)};
@@ -79,7 +88,7 @@ void ls_mark_arrays(struct ls_survey *s)
         for (size_t i = 0; i < code.count; i++) {
             LLVMValueRef callee = ls_callee(code.items[i]);
             if (LLVMIsAAllocaInst(code.items[i]))
-                mark_array(s, code.items[i]);
+                mark_variable(s, code.items[i]);
             if (callee && !ls_map_get(&seen, callee)) {
                 ls_map_put(&seen, callee, callee);
                 LS_PUSH(functions, callee);

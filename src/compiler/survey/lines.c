@@ -8,8 +8,6 @@
 
 enum { LONGEST_FILLED_GAP = 3 };
 
-typedef LS_LIST(const char *) line_list;
-
 json_t *ls_line_at(struct ls_survey *s, struct ls_place place)
 {
     place.file = ls_plain_path(place.line ? place.file : s->c->source_name);
@@ -25,9 +23,9 @@ json_t *ls_line_at(struct ls_survey *s, struct ls_place place)
 }
 
 /* A file that a #line directive made up has none. */
-static line_list read_lines(const char *path)
+static ls_words read_lines(const char *path)
 {
-    line_list lines = {0};
+    ls_words lines = {0};
     struct ls_bytes contents = {0};
     LS_PUSH(lines, "");
     if (!ls_read_file(path, &contents) || !contents.size)
@@ -38,6 +36,19 @@ static line_list read_lines(const char *path)
     }
     ls_bytes_free(&contents);
     return lines;
+}
+
+const char *ls_source_line(struct ls_survey *s, struct ls_place place)
+{
+    if (!place.line)
+        return "";
+    size_t i = 0;
+    while (i < s->files.count && strcmp(s->files.items[i].path, place.file) != 0)
+        i++;
+    if (i == s->files.count)
+        LS_PUSH(s->files, ((struct ls_source_file){place.file, read_lines(place.file)}));
+    ls_words lines = s->files.items[i].lines;
+    return place.line < lines.count ? lines.items[place.line] : "";
 }
 
 static int compare_numbers(const void *left, const void *right)
@@ -53,13 +64,13 @@ static void report_file(struct ls_survey *s, const char *path, json_t *entries, 
         LS_PUSH(numbers, ls_get_number(json_object_iter_value(i), "line"));
     qsort(numbers.items, numbers.count, sizeof *numbers.items, compare_numbers);
 
-    line_list texts = read_lines(path);
     for (size_t i = 0; i < numbers.count; i++) {
         unsigned last = numbers.items[i], before = i ? numbers.items[i - 1] : 0;
         unsigned first = before && last - before <= LONGEST_FILLED_GAP + 1 ? before + 1 : last;
         for (uint64_t number = first; number <= last; number++) {
-            json_t *line = ls_line_at(s, (struct ls_place){.file = path, .line = number});
-            ls_put_text(line, "source", number < texts.count ? texts.items[number] : "");
+            struct ls_place place = {.file = path, .line = number};
+            json_t *line = ls_line_at(s, place);
+            ls_put_text(line, "source", ls_source_line(s, place));
             json_object_del(line, "said");
             json_array_append(list, line);
         }

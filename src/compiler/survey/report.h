@@ -31,6 +31,9 @@ void ls_add_note(struct ls_survey *s, const char *text);
 /* The report's entry for a source line, which starts with no instructions. */
 json_t *ls_line_at(struct ls_survey *s, struct ls_place place);
 
+/* Empty if there is no such line. */
+const char *ls_source_line(struct ls_survey *s, struct ls_place place);
+
 /* Sets the report's `lines`: in order, with their text, and with short gaps filled. */
 void ls_report_lines(struct ls_survey *s);
 

@@ -4,6 +4,7 @@
  * The report is the JSON that docs/analyze.md describes, sentences included. */
 #pragma once
 
+#include "compiler/frontend/options.h"
 #include "compiler/support/ir.h"
 #include "compiler/support/pass.h"
 #include "compiler/target/chips.h"
@@ -14,6 +15,11 @@
 struct ls_place {
     const char *file;
     unsigned line, column;
+};
+
+struct ls_source_file {
+    const char *path;
+    ls_words lines; /* from 1 */
 };
 
 struct ls_array {
@@ -43,7 +49,8 @@ struct ls_survey {
     unsigned lanes; /* of a wave, or of the CPU's vectors */
     LS_LIST(struct ls_array) arrays;
     json_t *report;
-    json_t *lines; /* by file and line */
+    json_t *lines;                        /* by file and line */
+    LS_LIST(struct ls_source_file) files; /* that have been read */
 };
 
 static inline enum ls_target_kind ls_kind_of(const struct ls_survey *s)
