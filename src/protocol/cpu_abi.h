@@ -35,6 +35,7 @@ enum {
     LS_CPU_PADDING = 4096,
     LS_CPU_MAX_LANES = 64,
     LS_CPU_MAX_TELLING = 32,
+    LS_CPU_LOCAL_BYTES = 256 << 10, /* of a group */
     LS_CPU_STACK = 8 << 20,
     LS_CPU_CIRCUIT_STACK = 256 << 10, /* for each work-item of an FPGA design that is under way */
     LS_CPU_MAX_GROUP = 4096,          /* work-items, unless the kernel ignores groups */

@@ -34,7 +34,9 @@ class Lines(AnalyzeTest):
             "s += vload4(i, a).y;": ("contiguous", 16),
             "s += dot(vload3(i + 1, a), (float3)s);": ("contiguous", 12),
             "s += read_imagef(image, (int2)(i, n)).x;": ("contiguous", 16),
+            "s += read_imagef(image, (int2)(i, y) + (int2)(1, n)).x;": ("contiguous", 16),
             "s += a[2 * i];": ("strided", 8),
+            "s += a[((int2)(i, y) * 2).x];": ("strided", 8),
             "s += a[mad24(i, 4, 1)];": ("strided", 16),
             "s += points[i].y;": ("strided", 12),
             "s += a[i * n];": ("strided", None),
@@ -69,9 +71,16 @@ class Lines(AnalyzeTest):
             "s += row[places[i] * 16 + x];": None,
             "s += row[places[i] & 31];": 1,
             "s += row[x * n];": None,
+            "for (int k = 0; k < 8; k++) s += a[k]; s += row[2 * x];": 2,
+            "for (int k = 0; k < 8; k++) s += a[k]; if (x < 4) s += row[32 * x];": 4,
+            "for (int k = 0; k < 8; k++) if (k > 2) s += row[4 * x + k];": 4,
         }
         options = "--target sm_90,gfx90a --local-size 32,8"
         self.expect(options, "accesses", lambda found: found[-1]["bank_conflict"], cases)
+
+    def test_the_accesses_within_printf_are_left_out(self):
+        cases = {f'printf("{n}: %d\\n", i);': [] for n in range(40)}
+        self.expect("--target cpu,sm_90", "accesses", lambda found: found, cases)
 
     def test_a_name_that_is_used_again_stays_as_it_is_written(self):
         cases = {

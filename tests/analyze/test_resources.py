@@ -61,6 +61,7 @@ class Everywhere(AnalyzeTest):
             self.assertEqual(kernel["local_bytes"], 1400)
         self.analyze(source)
         self.assertIn("the host chooses the size of 'a'", self.words)
+        self.assertIn("400 bytes for each group, of at most 262144", self.words)
 
     def test_arguments(self):
         kernels = self.analyze(
@@ -69,6 +70,12 @@ class Everywhere(AnalyzeTest):
         homes = ["memory", "constant bank", "scalar registers", "constant cache"]
         self.assertEqual([kernel["arguments"][0]["where"] for kernel in kernels], homes)
         self.assertEqual([argument["used"] for argument in kernels[0]["arguments"]], [True, False])
+
+    def test_a_sampler_is_used_by_a_read(self):
+        source = """kernel void k(global float4 *a, image2d_t image, sampler_t one, sampler_t other)
+            { *a = read_imagef(image, one, a->xy); }"""
+        for kernel in self.analyze(source, f"--target {FAMILIES}"):
+            self.assertEqual([a["used"] for a in kernel["arguments"]], [True, True, True, False])
 
     def test_a_group_that_leaves_lanes_idle(self):
         self.environment["LOCKSTEP_ISA"] = "sse"

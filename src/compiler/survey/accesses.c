@@ -48,7 +48,7 @@ static bool identify(const struct ls_model *m, struct access *a)
     a->space = opaque ? "image" : spaces[ls_space_of(a->pointer)];
     if (argument)
         a->variable = argument->name;
-    else if (a->array || ls_map_get(&m->own_variables, origin))
+    else if (a->array || ls_is_own_variable(m, origin))
         a->variable = ls_source_name(origin);
     if (ls_space_of(a->pointer) == LS_PRIVATE)
         return a->array && a->array->bytes_in_memory;
@@ -132,7 +132,8 @@ static const char *conflict_text(struct ls_conflict conflict, struct ls_slope sl
     if (slope.symbol && slope.factor)
         return "; bank conflicts depend on that stride";
     if (conflict.ways == 0)
-        return "; bank conflicts depend on the data";
+        return slope.kind == LS_LINEAR ? "; bank conflicts are unknown"
+                                       : "; bank conflicts depend on the data";
     if (conflict.ways == 1)
         return "; no bank conflict";
     return ls_format("; %s%u-way bank conflict (estimate)", conflict.at_most ? "up to " : "",

@@ -52,10 +52,14 @@ static struct ls_conflict try_turns(const struct ls_model *m, LLVMValueRef acces
     struct ls_conflict conflict = {0};
     for (size_t i = 0; i < LS_COUNT(ls_guesses); i++) {
         trial.guess = ls_guesses[i];
-        unsigned ways = 1;
-        for (trial.turn = 0; ways && trial.turn < (trial.loop ? TURNS : 1); trial.turn++) {
+        bool reached = false;
+        for (trial.turn = 0; trial.turn < (trial.loop ? TURNS : 1); trial.turn++) {
+            unsigned ways = 0;
             if (!try_group(&trial, access, pointer, run, &ways))
                 return (struct ls_conflict){0};
+            if (reached && !ways) /* the loop may have ended */
+                break;
+            reached |= ways != 0;
             conflict.at_most |= ways && conflict.ways && ways != conflict.ways;
             conflict.ways = ls_max(conflict.ways, ways);
         }

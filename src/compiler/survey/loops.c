@@ -114,7 +114,7 @@ static LLVMValueRef variable_of(const struct loop *loop, LLVMValueRef access)
 {
     LLVMValueRef origin = ls_origin_of(ls_accessed_pointer(access));
     const struct ls_array *array = ls_array_of(loop->m->s, origin);
-    bool named = array || LLVMIsAArgument(origin) || ls_map_get(&loop->m->own_variables, origin);
+    bool named = array || LLVMIsAArgument(origin) || ls_is_own_variable(loop->m, origin);
     return named ? origin : NULL;
 }
 

@@ -28,6 +28,13 @@ struct ls_place ls_model_place(LLVMValueRef instruction)
     return place;
 }
 
+/* Lowering deletes some, such as printf's formats, and another value may get the address. */
+bool ls_is_own_variable(const struct ls_model *m, LLVMValueRef value)
+{
+    const char *name = LLVMIsAGlobalVariable(value) ? ls_map_get(&m->own_variables, value) : NULL;
+    return name && ls_starts_with(ls_name(value), name);
+}
+
 static void mark_built_in(LLVMValueRef call)
 {
     LLVMMetadataRef place = LLVMInstructionGetDebugLoc(call);
@@ -39,6 +46,13 @@ static void mark_built_in(LLVMValueRef call)
                       LLVMDILocationGetInlinedAt(place)));
 }
 
+/* Nothing is reported of a private address that is in no array. */
+static void keep_in_use(const struct ls_model *m, LLVMValueRef value)
+{
+    LLVMValueRef nowhere = LLVMConstNull(LLVMPointerTypeInContext(m->c->context, LS_PRIVATE));
+    LLVMSetVolatile(LLVMBuildStore(m->c->builder, value, nowhere), true);
+}
+
 /* An image becomes rows of texels, with pitches that are read from its start. */
 static void make_plain_access(const struct ls_model *m, LLVMValueRef user,
                               const struct ls_image_call *call)
@@ -48,6 +62,8 @@ static void make_plain_access(const struct ls_model *m, LLVMValueRef user,
     LLVMTypeRef texel = LLVMTypeOf(call->written ? call->written : user);
     LLVMValueRef pointer = call->image;
     ls_build_before(b, user);
+    if (call->sampler)
+        keep_in_use(m, call->sampler);
     for (unsigned d = 0; d < call->dimensions; d++) {
         LLVMValueRef index = ls_build_coordinate(b, call, d);
         index = LLVMBuildCast(b, LLVMGetCastOpcode(index, true, i64, true), index, i64, "");
@@ -116,7 +132,7 @@ struct ls_model *ls_make_model(struct ls_survey *s)
 
     ls_values globals = ls_globals(c->module);
     for (size_t i = 0; i < globals.count; i++)
-        ls_map_put(&m->own_variables, globals.items[i], m);
+        ls_map_put(&m->own_variables, globals.items[i], ls_format("%s", ls_name(globals.items[i])));
     prepare_calls(m);
     ls_lower_kernels(c);
     ls_run_llvm(c, "simplify", "function(instsimplify,early-cse,sroa,adce)");
@@ -127,6 +143,9 @@ struct ls_model *ls_make_model(struct ls_survey *s)
     }
     m->function = ls_kernel_function(c, s->kernel);
     take_stock(m);
+    /* An index is often a component of a vector, as in `(position + step).x`. */
+    if (m->has_vectors)
+        ls_run_llvm(c, "split-vectors", "function(scalarizer,instsimplify,adce)");
     return m;
 }
 

@@ -12,7 +12,7 @@ struct ls_model {
     LLVMValueRef function;
     unsigned dimensions; /* that the kernel asks about */
     bool has_vectors;
-    struct ls_map own_variables; /* the program's globals, as opposed to the library's */
+    struct ls_map own_variables; /* to their names */
 
     /* From ls_analyze_model. Dimension 0 is the first in which a group has several work-items. */
     uint32_t size[3];
@@ -30,6 +30,9 @@ void ls_analyze_model(struct ls_model *m);
 /* Whether the instruction came from a built-in function. Its place is that of the call. */
 bool ls_is_built_in(LLVMValueRef instruction);
 struct ls_place ls_model_place(LLVMValueRef instruction);
+
+/* Whether it is one of the program's globals, as opposed to the library's. */
+bool ls_is_own_variable(const struct ls_model *m, LLVMValueRef value);
 
 /* The variable or argument that a pointer leads into, or else as far back as it can be followed. */
 LLVMValueRef ls_origin_of(LLVMValueRef pointer);

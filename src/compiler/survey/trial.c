@@ -145,11 +145,19 @@ static LLVMValueRef only_entrance(LLVMBasicBlockRef block)
     return use && !LLVMGetNextUse(use) ? LLVMIsABranchInst(LLVMGetUser(use)) : NULL;
 }
 
+/* A trial has one turn of a loop, but what follows the loop is reached after the last. */
+static bool leaves_loop(const struct ls_flow *flow, LLVMValueRef branch, LLVMBasicBlockRef to)
+{
+    return ls_node_of(flow, LLVMGetInstructionParent(branch))->depth > ls_node_of(flow, to)->depth;
+}
+
 bool ls_may_reach(struct ls_trial *trial, LLVMValueRef instruction)
 {
     LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
     LLVMValueRef branch;
     for (int guards = 0; guards < MOST_GUARDS && (branch = only_entrance(block)); guards++) {
+        if (leaves_loop(trial->m->flow, branch, block))
+            break;
         uint64_t taken = 0;
         if (LLVMIsConditional(branch) && ls_try(trial, LLVMGetCondition(branch), &taken) &&
             !trial->guessed && LLVMGetSuccessor(branch, !taken) != block)

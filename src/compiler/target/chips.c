@@ -38,7 +38,7 @@ static const struct ls_family
     cedar =     {VLIW, 32,  128, 124, 124 * 16,   1,   { 248,  1}, {  0, 1},    4};
 
 static const struct ls_chip chips[] = {
-    {"cpu", "this machine's processor", &cpu, .waves = 1},
+    {"cpu", "this machine's processor", &cpu, .waves = 1, .group_kib = LS_CPU_LOCAL_BYTES >> 10},
 
     /*                                            waves groups local group banks */
     {"sm_75",          "NVIDIA Turing",    &nvidia, 32, 16,     64,  64,   32, .ptx = 78},

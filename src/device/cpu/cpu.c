@@ -70,7 +70,7 @@ size_t ls_cpu_find(struct ls_device **devices, struct ls_error *absence)
         .compute_units = threads ? threads : limits.parallelism,
         .memory_bytes = limits.memory_bytes,
         .max_allocation = limits.memory_bytes,
-        .local_bytes = 256 << 10,
+        .local_bytes = LS_CPU_LOCAL_BYTES,
         .constant_bytes = 16 << 20,
         .printf_bytes = LS_CPU_PRINTF_BYTES,
         .max_group = LS_CPU_MAX_GROUP,
