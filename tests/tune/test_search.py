@@ -210,6 +210,19 @@ class Mistakes(TuneTest):
         self.lockstep("tune", "--kernel", "k", "--", "false", status=1)
         self.assertRegex(self.text, "(?s)ended with status 1.*no OpenCL call")
 
+    def test_what_leaves_no_trial_is_named(self):
+        program = """
+            build('kernel void k(global float *a, float N) { a[get_global_id(0)] = N; }'
+                  ).k(queue, (4,), None, ints(4), np.float32(2))"""
+        for options, status, cause in (
+            ("--arg 1=2", 2, "argument 1 of k is floating-point"),
+            ("--define N=4 --global-size N", 1, "makes N a macro, which breaks a variable"),
+            ("--local-size local*2", 1, "below 1, which is not tried; the program has no 'local'"),
+            ("--global-size global-4", 1, "--global-size 'global-4' gives a size below 1"),
+        ):
+            self.tune(program, options, status=status)
+            self.assertIn(cause, self.text)
+
     def test_a_launch_that_is_not_there(self):
         self.tune(
             """

@@ -14,6 +14,7 @@ struct lister {
     const struct ls_subject *subject;
     const struct ls_replay_facts *facts;
     struct ls_bytes list;
+    bool warned;
 };
 
 static bool is_power_of_two(uint64_t value)
@@ -64,6 +65,15 @@ static void add_sizes(struct lister *lister, struct ls_trial trial, const uint64
     }
 }
 
+/* Only the first is named, since each combination of constants may have the same fault. */
+static void leave_out(struct lister *lister, const char *option, const char *formula,
+                      const char *why)
+{
+    if (!lister->warned)
+        warnx("%s '%s' gives a size below 1, which is not tried%s", option, formula, why);
+    lister->warned = true;
+}
+
 static void add_given_size(struct lister *lister, struct ls_trial trial, const char *formula)
 {
     const struct ls_subject *subject = lister->subject;
@@ -71,7 +81,14 @@ static void add_given_size(struct lister *lister, struct ls_trial trial, const c
                              subject->capture.local, false};
     struct ls_error ignored;
     ls_evaluate(formula, &scope, trial.local, &ignored);
-    if (trial.local[0] && trial.local[1] && trial.local[2] && ls_trial_set_global(subject, &trial))
+    if (!trial.local[0] || !trial.local[1] || !trial.local[2])
+        leave_out(lister, "--local-size", formula,
+                  strstr(formula, "local") && !subject->capture.local[0]
+                      ? "; the program has no 'local', since it leaves that to the driver"
+                      : "");
+    else if (!ls_trial_set_global(subject, &trial))
+        leave_out(lister, "--global-size", trial.global_formula, "");
+    else
         add(lister, &trial);
 }
 
@@ -83,9 +100,11 @@ static void add_range(struct lister *lister, unsigned combination, const char *g
         .combination = combination, .global_formula = global_formula, .local = {1, 1, 1}};
     for (unsigned i = 0; i < given->count; i++)
         add_given_size(lister, trial, given->items[i]);
-    if (given->count || !ls_trial_set_global(subject, &trial))
+    if (given->count)
         return;
-    if (!lister->facts->requires_size) {
+    if (!ls_trial_set_global(subject, &trial)) {
+        leave_out(lister, "--global-size", global_formula, "");
+    } else if (!lister->facts->requires_size) {
         add_sizes(lister, trial, trial.global, 0);
     } else if (!subject->capture.local[0] || !ls_trial_is_plain(subject, &trial)) {
         memset(trial.local, 0, sizeof trial.local);
@@ -96,7 +115,7 @@ static void add_range(struct lister *lister, unsigned combination, const char *g
 struct ls_trials ls_list_candidates(const struct ls_subject *subject,
                                     const struct ls_replay_facts *facts)
 {
-    struct lister lister = {subject, facts, {0}};
+    struct lister lister = {.subject = subject, .facts = facts};
     const struct ls_list *formulas = &subject->options.global_sizes;
     for (unsigned combination = 0; combination < subject->options.combinations; combination++)
         for (unsigned i = 0; i < ls_max(formulas->count, 1); i++)

@@ -10,19 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool in_word(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-bool ls_mentions(struct ls_span text, const char *name)
-{
-    for (const char *at = text.data; (at = strstr(at, name)); at++)
-        if ((at == text.data || !in_word(at[-1])) && !in_word(at[strlen(name)]))
-            return true;
-    return false;
-}
-
 /* What follows blanks and `word` at `text`, or NULL. `text` may be NULL too. */
 static const char *after(const char *text, const char *word)
 {
@@ -59,7 +46,7 @@ static bool redefine_in_source(struct ls_span *source, const char *name, const c
     bool found = false;
     for (const char *line = source->data; *line;) {
         const char *rest = after(after(after(ls_after_bom(line), "#"), "define"), name);
-        if (rest && !in_word(*rest) && *rest != '(') {
+        if (rest && !ls_in_word(*rest) && *rest != '(') {
             ls_bytes_printf(&out, "%.*s %s ", (int)(rest - line), line, value);
             line = skip_value(rest, &out);
             found = true;
@@ -95,7 +82,7 @@ static bool drop_option(const char *options, const char *name, struct ls_bytes *
         operand = operand ? operand + strspn(operand, " \t") : at;
         const char *end = end_of_option(operand);
         const char *rest = operand == at ? NULL : after(operand + (*operand == '"'), name);
-        if (rest && !in_word(*rest) && *rest != '(')
+        if (rest && !ls_in_word(*rest) && *rest != '(')
             found = true;
         else
             ls_bytes_printf(out, "%.*s ", (int)(end - at), at);
@@ -108,7 +95,7 @@ static bool drop_option(const char *options, const char *name, struct ls_bytes *
 static void insist(struct ls_span *source, const char *name, const char *value)
 {
     long long number;
-    if (!ls_parse_integer(value, &number) || !ls_mentions(*source, "include"))
+    if (!ls_parse_integer(value, &number) || !ls_has_word(source->data, "include"))
         return;
     struct ls_bytes out = {0};
     ls_bytes_printf(&out,
@@ -155,10 +142,23 @@ bool ls_defines_as(const struct ls_captured_unit *unit, const char *name, const 
     unsigned same = 0, all = 0;
     for (const char *at = unit->source.data; (at = strchr(at, '#')); at++) {
         const char *rest = after(after(at + 1, "define"), name);
-        all += rest && !in_word(*rest);
-        same += rest && !in_word(*rest) && gives(rest, value, "\r\n");
+        all += rest && !ls_in_word(*rest);
+        same += rest && !ls_in_word(*rest) && gives(rest, value, "\r\n");
     }
     return same && same == all;
+}
+
+bool ls_may_be_variable(const struct ls_captured_unit *unit, const char *name)
+{
+    for (const char *at = unit->source.data; (at = strchr(at, '#')); at++) {
+        const char *rest = after(after(at + 1, "define"), name);
+        if (rest && !ls_in_word(*rest))
+            return false;
+    }
+    struct ls_bytes others = {0};
+    bool in_options = drop_option(unit->options, name, &others);
+    ls_bytes_free(&others);
+    return !in_options && ls_has_word(unit->source.data, name);
 }
 
 static const char *copy_of(const char *text)

@@ -11,5 +11,5 @@ void ls_free_redefined(struct ls_captured_unit *unit);
 /* Whether the unit's options or source plainly give `name` that value. */
 bool ls_defines_as(const struct ls_captured_unit *unit, const char *name, const char *value);
 
-/* Whether `name` is a word of `text`. */
-bool ls_mentions(struct ls_span text, const char *name);
+/* Whether the unit's source has `name`, though neither that nor its options define it. */
+bool ls_may_be_variable(const struct ls_captured_unit *unit, const char *name);

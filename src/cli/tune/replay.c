@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,6 +123,18 @@ static void note_signature(struct ls_replay *replay, cl_kernel kernel)
     ls_bytes_free(&text);
 }
 
+static void note_real_arguments(struct ls_replay *replay, cl_kernel kernel)
+{
+    const struct ls_tune_options *options = &replay->subject->options;
+    for (unsigned i = 0; i < options->rule_count; i++) {
+        char type[LS_ARGUMENT_TEXT], pointer[LS_ARGUMENT_TEXT + 1];
+        ls_replay_argument_text(replay, kernel, options->rules[i].index, CL_KERNEL_ARG_TYPE_NAME,
+                                type);
+        snprintf(pointer, sizeof pointer, "%s*", type);
+        replay->exchange->facts.sets_real[i] = ls_element_named(pointer).kind == LS_FLOATING;
+    }
+}
+
 /* Lockstep keeps only so many variants of a kernel, so there each trial has a build of its own. */
 static struct ls_built *built_for(struct ls_replay *replay, const struct ls_trial *trial)
 {
@@ -199,6 +212,7 @@ static bool prepare(struct ls_replay *replay, cl_kernel kernel, struct ls_trial 
     if (trial->is_original) {
         replay->exchange->facts.requires_size = required[0] != 0;
         note_signature(replay, kernel);
+        note_real_arguments(replay, kernel);
         return set_arguments(replay, kernel, trial);
     }
     if (!trial->local[0])

@@ -14,6 +14,7 @@ struct ls_replay_facts {
     bool requires_size; /* the kernel has reqd_work_group_size */
     bool overruns;      /* it writes past the end of a buffer even so */
     bool on_cpu;
+    bool sets_real[LS_MAX_LISTED]; /* for each rule, whether its argument is floating-point */
     uint8_t signature[LS_DIGEST_SIZE];
     uint64_t build_time, first_launch_time; /* nanoseconds */
 };

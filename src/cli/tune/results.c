@@ -2,6 +2,7 @@
 
 #include "cli/diagnostic.h"
 #include "cli/report.h"
+#include "cli/tune/constants.h"
 #include "cli/tune/formula.h"
 
 #include <inttypes.h>
@@ -147,11 +148,30 @@ static void note(const char *text)
     fprintf(stderr, "%s\n", text);
 }
 
+static void note_variables(const struct ls_subject *subject)
+{
+    for (unsigned i = 0; i < subject->options.constant_count; i++) {
+        const char *name = subject->options.constants[i].name;
+        bool suspect = false;
+        for (size_t u = 0; u < subject->unit_count; u++)
+            suspect |= ls_may_be_variable(&subject->units[u], name);
+        if (!suspect)
+            continue;
+        ls_print(stderr, LS_CYAN, "note: ");
+        fprintf(stderr,
+                "--define makes %s a macro, which breaks a variable or argument of that name; a "
+                "constant that is only for formulas needs another\n",
+                name);
+    }
+}
+
 static void print_notes(const struct ls_search *search)
 {
     const struct ls_subject *subject = search->subject;
     if (!memchr(subject->changed, true, subject->capture.memory_count))
         note("this launch changed no memory, so its output proves little; --launch picks another");
+    if (search->trials.count && count(search, LS_UNBUILT) == search->trials.count)
+        note_variables(subject);
     if (search->spread >= 2)
         note("one trial's time varied twofold or more; is something else using the device?");
     if (search->facts.overruns)

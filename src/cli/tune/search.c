@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "cli/tune/worker.h"
+#include "cli/usage.h"
 #include "os/clock.h"
 
 #include <err.h>
@@ -178,6 +179,10 @@ static void run_trials(struct run *run)
 {
     struct ls_search *search = run->search;
     const struct ls_subject *subject = search->subject;
+    for (unsigned i = 0; i < subject->options.rule_count; i++)
+        if (search->facts.sets_real[i])
+            errx(LS_EXIT_USAGE, "--arg: argument %lu of %s is floating-point, not an integer",
+                 subject->options.rules[i].index, subject->options.kernel);
     run->worker.launch_limit = launch_limit(search);
     search->trials = ls_list_candidates(subject, &search->facts);
     ls_order_candidates(subject, &search->trials);

@@ -1,6 +1,7 @@
 #include "cli/tune/trial.h"
 
 #include "base/checked.h"
+#include "base/lines.h"
 #include "cli/tune/constants.h"
 #include "cli/tune/formula.h"
 
@@ -73,8 +74,8 @@ bool ls_trial_is_twin(const struct ls_subject *subject, const struct ls_trial *t
         const char *value = ls_constant_value(options, trial->combination, i);
         for (size_t u = 0; same && u < subject->unit_count; u++) {
             const struct ls_captured_unit *unit = &subject->units[u];
-            same = ls_defines_as(unit, name, value) ||
-                   !(ls_mentions(unit->source, name) || ls_mentions(unit->source, "include"));
+            same = ls_defines_as(unit, name, value) || !(ls_has_word(unit->source.data, name) ||
+                                                         ls_has_word(unit->source.data, "include"));
         }
     }
     return same;

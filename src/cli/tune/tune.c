@@ -1,7 +1,7 @@
 /* `lockstep tune`: captures a launch from a program, and replays it in other ways. */
+#include "base/lines.h"
 #include "cli/commands.h"
 #include "cli/report.h"
-#include "cli/tune/constants.h"
 #include "cli/tune/records.h"
 #include "cli/tune/results.h"
 #include "cli/usage.h"
@@ -28,7 +28,7 @@ static void check_rule(const struct ls_subject *subject, const struct ls_argumen
 
 static bool text_mentions(const char *text, const char *name)
 {
-    return text && ls_mentions((struct ls_span){text, strlen(text)}, name);
+    return text && ls_has_word(text, name);
 }
 
 static bool formulas_mention(const struct ls_tune_options *options, const char *name)
@@ -52,7 +52,7 @@ static void check_constant(const struct ls_subject *subject, const char *name)
     bool used = formulas_mention(&subject->options, name);
     for (const struct ls_captured_unit *unit = subject->units;
          unit < subject->units + subject->unit_count; unit++)
-        used |= ls_mentions(unit->source, name) || ls_mentions(unit->source, "include") ||
+        used |= ls_has_word(unit->source.data, name) || ls_has_word(unit->source.data, "include") ||
                 strstr(unit->options, name);
     if (!used)
         errx(EXIT_FAILURE, "%s appears nowhere in the source of %s, nor in a formula", name,
