@@ -195,6 +195,7 @@ int ls_child_run(char **program, void (*prepare)(void *argument), void *argument
     /* What was sent to the whole group may still be pending here, and must not cost the report. */
     for (int number; (number = sigtimedwait(&signals, NULL, &(struct timespec){0})) > 0;)
         interrupted |= number != SIGCHLD;
+    signal(SIGPIPE, SIG_IGN); /* nor must `| head` cost its files */
     signal(SIGCHLD, old_action);
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
     return status;

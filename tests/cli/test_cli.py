@@ -1,5 +1,6 @@
 """The `lockstep` command, used as a person would use it."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -62,6 +63,20 @@ class Usage(CommandTest):
     def test_report_that_cannot_be_written(self):
         done = self.lockstep("cache", "--json", "absent/report.json", status=1)
         self.assertIn("absent/report.json: No such file", done.stderr)
+
+    def test_a_reader_that_has_gone_costs_no_file(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for command in "check", "profile":
+            done = subprocess.run(
+                [LOCKSTEP, command, "--json", command, "--", sys.executable, "-c", BUILD_KERNEL],
+                stderr=writer,
+                env=self.environment | {"TMPDIR": str(self.folder)},
+                cwd=self.folder,
+            )
+            self.assertEqual((done.returncode, self.read(command)["version"]), (0, 1))
+            self.assertEqual(list(self.folder.glob("lockstep-*")), [])
 
 
 class Run(CommandTest):

@@ -52,6 +52,12 @@ class Stored(ProfileTest):
         ):
             (self.folder / "bad").write_bytes(contents)
             self.assertIn(cause, self.load("bad", status=1).stderr)
+        self.assertIn("not a plain file", self.load(".", status=1).stderr)
+
+    def test_a_report_that_cannot_be_written_is_an_error(self):
+        script = '"$0" profile --load "$1" >/dev/full'
+        done = self.run_here("sh", "-c", script, LOCKSTEP, FIXTURE, status=1)
+        self.assertIn("cannot write the report: No space left", done.stderr)
 
     def test_the_page_needs_nothing_else_and_keeps_text_as_text(self):
         self.load(FIXTURE, "--html", "page.html")

@@ -19,6 +19,7 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char usage[] =
     "usage: lockstep profile [OPTIONS] -- PROGRAM [ARGUMENTS]\n"
@@ -189,7 +190,8 @@ static bool print_report(FILE *stream, struct ls_span parts, const char *name)
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
     if (has_calls || stream == stdout)
         ls_print_profile(stream, report);
-    fflush(stream);
+    if (fflush(stream) != 0 && stream == stdout)
+        err(EXIT_FAILURE, "cannot write the report");
     setvbuf(stream, NULL, _IONBF, 0);
     json_decref(report);
     ls_profile_free(&profile);
@@ -212,9 +214,10 @@ static void write_outputs(const struct options *options, struct ls_span parts)
 static int load(const struct options *options)
 {
     struct ls_bytes parts = {0};
-    errno = EINVAL; /* for what is not a plain file */
+    errno = 0;
     if (!ls_read_file(options->load, &parts))
-        err(EXIT_FAILURE, "cannot read %s", options->load);
+        errx(EXIT_FAILURE, "cannot read %s: %s", options->load,
+             errno ? strerror(errno) : "it is not a plain file");
     print_report(stdout, ls_bytes_span(&parts), options->load);
     write_outputs(options, ls_bytes_span(&parts));
     ls_bytes_free(&parts);
