@@ -79,6 +79,10 @@ class Limits(GuestTest):
         for path in "/dev/zero", "pipe.h":
             self.refused(f'#include "{path}"', f"{path}' is not a plain file of at most 256 MiB")
 
+    def test_clangs_pragmas_for_crashing_itself_do_nothing(self):
+        pragmas = "#pragma clang __debug crash\n#pragma clang __debug overflow_stack\n"
+        self.refused(pragmas + "#error read to the end", "read to the end")
+
     def test_a_4_gib_array(self):
         use = "; t[p[0]] = 1; *p = t[p[1]];"
         private = "needs 4294967296 bytes of private memory for each work-item, and the limit is 64"

@@ -27,6 +27,7 @@ static const char *const fixed_arguments[] = {
     "-xcl",
     "-O2", /* for aliasing and lifetime information; the passes are ours to run */
     "-disable-free",
+    "-disable-pragma-debug-crash", /* one of those pragmas loops for ever */
     "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
     "-debug-info-kind=line-tables-only",
