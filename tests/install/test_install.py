@@ -56,6 +56,12 @@ for p in cl.get_platforms():
         link.symlink_to(self.lockstep)
         self.assertIn(f"{self.prefix}/lib/liblockstep.so", output(link, "info"))
 
+    def test_the_guide_has_the_files_that_it_links(self):
+        for page in (self.prefix / "share/doc/lockstep/docs/guide").iterdir():
+            links = re.findall(r"\]\(([^)#]+)", page.read_text())
+            self.assertTrue(links, page)
+            self.assertEqual([link for link in links if not (page.parent / link).exists()], [])
+
     def options(self, command):
         return set(re.findall(r"^  (--[a-z-]+)", output(self.lockstep, command, "-h"), re.M))
 
