@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -18,11 +19,35 @@ json_t *ls_report_new(void)
     return json_pack("{si}", "version", FORMAT_VERSION);
 }
 
+/* An option whose FILE was forgotten takes the next word, which is often one of these. */
+static bool holds_code(const char *path)
+{
+    char start[4] = "";
+    FILE *file = fopen(path, "r");
+    bool is_program = file && fread(start, sizeof start, 1, file) == 1 &&
+                      (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+    if (file)
+        fclose(file);
+    return is_program || fnmatch("*.cl", path, 0) == 0;
+}
+
+void ls_report_spare(const char *path, const char *input)
+{
+    struct stat written, read;
+    if (path && stat(path, &written) == 0 && stat(input, &read) == 0 &&
+        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+        errx(EXIT_FAILURE, "cannot write %s: the report is made from that file", path);
+}
+
 void ls_report_probe(const char *path)
 {
     struct stat facts;
-    if (path && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
+    bool exists = path && stat(path, &facts) == 0;
+    if (exists && S_ISDIR(facts.st_mode))
         errx(EXIT_FAILURE, "cannot write %s: it is a folder", path);
+    if (exists && S_ISREG(facts.st_mode) && holds_code(path))
+        errx(EXIT_FAILURE, "cannot write %s: it holds code; give the report a file of its own",
+             path);
     if (!path || access(path, W_OK) == 0)
         return;
     char *copy = errno == ENOENT && *path && path[strlen(path) - 1] != '/' ? strdup(path) : NULL;

@@ -7,9 +7,12 @@
 /* An object that holds the format's version. */
 json_t *ls_report_new(void);
 
-/* Ends the process if a report could not be written to `path`, which may be NULL. That is better
- * known before a long run. */
+/* Ends the process if a report could not be written to `path`, which may be NULL, or would replace
+ * a program or a kernel file. That is better known before a long run. */
 void ls_report_probe(const char *path);
+
+/* Ends the process if `path`, which may be NULL, is the file `input`. */
+void ls_report_spare(const char *path, const char *input);
 
 /* Writes the report, if `path` is not NULL, and releases it. A failure ends the process. */
 void ls_report_finish(json_t *report, const char *path);

@@ -64,6 +64,27 @@ class Usage(CommandTest):
         done = self.lockstep("cache", "--json", "absent/report.json", status=1)
         self.assertIn("absent/report.json: No such file", done.stderr)
 
+    def test_a_report_replaces_no_code_and_no_input(self):
+        files = {
+            "app": Path("/bin/true").read_bytes(),
+            "app.sh": b"#!/bin/sh\n",
+            "a.cl": b"kernel void a() {}",
+            "b.txt": b"kernel void b() {}",
+            "stored": b"LOCKPROF",
+        }
+        for name, data in files.items():
+            (self.folder / name).write_bytes(data)
+        for words, cause in (
+            ("analyze --json a.cl b.txt", "holds code"),
+            ("analyze --json ./b.txt b.txt", "made from that file"),
+            ("check --sarif ./app true", "holds code"),
+            ("profile --html ./app.sh true", "holds code"),
+            ("profile --load stored --trace ./stored", "made from that file"),
+            ("tune --kernel a --json ./app true", "holds code"),
+        ):
+            self.assertIn(cause, self.lockstep(*words.split(), status=1).stderr)
+        self.assertEqual({name: (self.folder / name).read_bytes() for name in files}, files)
+
     def test_a_reader_that_has_gone_costs_no_file(self):
         reader, writer = os.pipe()
         os.close(reader)

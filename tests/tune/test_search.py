@@ -203,6 +203,7 @@ class Mistakes(TuneTest):
             ("--kernel k --local-size 1,2,3,4 -- true", "should end"),
             ("--kernel k --arg 2 -- true", "2=local*4"),
             ("--list -- true", "--json alone"),
+            ("--forget k --store", "--json alone"),
         ):
             self.lockstep("tune", *options.split(), status=2)
             self.assertIn(cause, self.text)

@@ -132,6 +132,7 @@ int ls_analyze_command(int argc, char **argv)
     if (!S_ISREG(status.st_mode))
         errx(EXIT_FAILURE, "cannot read %s: it is not a plain file", options.path);
     ls_report_probe(options.json);
+    ls_report_spare(options.json, options.path);
 
     json_t *failed_targets = json_array(), *kernels = json_array();
     json_t *by_name = survey_all(&options, failed_targets);

@@ -213,6 +213,8 @@ static void write_outputs(const struct options *options, struct ls_span parts)
 
 static int load(const struct options *options)
 {
+    for (enum output output = JSON; output < OUTPUTS; output++)
+        ls_report_spare(options->outputs[output], options->load);
     struct ls_bytes parts = {0};
     errno = 0;
     if (!ls_read_file(options->load, &parts))

@@ -210,10 +210,13 @@ void ls_read_tune_options(int argc, char **argv, struct ls_tune_options *options
                                           {0}};
     *options = (struct ls_tune_options){
         .launch = 1, .budget = USUAL_BUDGET, .tolerance = -1, .combinations = 1};
-    for (int letter; (letter = ls_next_option(argc, argv, "+h", known, usage)) != -1;)
+    bool tunes = false;
+    for (int letter; (letter = ls_next_option(argc, argv, "+h", known, usage)) != -1;) {
         take_option(options, letter);
+        tunes |= !strchr("jLF", letter);
+    }
     if (options->lists || options->forgotten) {
-        if (optind < argc || options->kernel || (options->lists && options->forgotten))
+        if (optind < argc || tunes || (options->lists && options->forgotten))
             ls_usage_error(usage, "--list and --forget each go with --json alone");
         return;
     }
