@@ -3,6 +3,7 @@
 #include "cli/installation.h"
 #include "cli/probe.h"
 #include "cli/report.h"
+#include "os/file.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -10,16 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char system_folder[] = "/etc/OpenCL/vendors";
 
 static bool is_our_driver(const char *library)
 {
-    struct stat ours, theirs;
-    return stat(ls_driver_path(), &ours) == 0 && stat(library, &theirs) == 0 &&
-           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+    return ls_same_file(ls_driver_path(), library);
 }
 
 static bool is_icd_file(const char *name)

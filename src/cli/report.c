@@ -1,5 +1,7 @@
 #include "cli/report.h"
 
+#include "os/file.h"
+
 #include <err.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -33,9 +35,7 @@ static bool holds_code(const char *path)
 
 void ls_report_spare(const char *path, const char *input)
 {
-    struct stat written, read;
-    if (path && stat(path, &written) == 0 && stat(input, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+    if (path && ls_same_file(path, input))
         errx(EXIT_FAILURE, "cannot write %s: the report is made from that file", path);
 }
 

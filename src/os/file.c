@@ -63,6 +63,13 @@ bool ls_write_all(int file, struct ls_span contents)
     return true;
 }
 
+bool ls_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool ls_user_path(const char *variable, const char *usual, const char *name, struct ls_bytes *path)
 {
     const char *base = secure_getenv(variable), *home = secure_getenv("HOME");

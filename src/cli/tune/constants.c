@@ -132,6 +132,17 @@ static bool gives(const char *rest, const char *value, const char *ends)
     return strchr(ends, *rest) || (*ends != ' ' && (after(rest, "//") || after(rest, "/*")));
 }
 
+/* What follows `name` in its next #define in `text`, or NULL. */
+static const char *next_definition(const char *text, const char *name)
+{
+    for (const char *at = text; (at = strchr(at, '#')); at++) {
+        const char *rest = after(after(at + 1, "define"), name);
+        if (rest && !ls_in_word(*rest))
+            return rest;
+    }
+    return NULL;
+}
+
 bool ls_defines_as(const struct ls_captured_unit *unit, const char *name, const char *value)
 {
     for (const char *at = unit->options; (at = strstr(at, "-D")); at++) {
@@ -140,21 +151,15 @@ bool ls_defines_as(const struct ls_captured_unit *unit, const char *name, const 
             return gives(rest, value, " \t\r\n");
     }
     unsigned same = 0, all = 0;
-    for (const char *at = unit->source.data; (at = strchr(at, '#')); at++) {
-        const char *rest = after(after(at + 1, "define"), name);
-        all += rest && !ls_in_word(*rest);
-        same += rest && !ls_in_word(*rest) && gives(rest, value, "\r\n");
-    }
+    for (const char *rest = unit->source.data; (rest = next_definition(rest, name)); all++)
+        same += gives(rest, value, "\r\n");
     return same && same == all;
 }
 
 bool ls_may_be_variable(const struct ls_captured_unit *unit, const char *name)
 {
-    for (const char *at = unit->source.data; (at = strchr(at, '#')); at++) {
-        const char *rest = after(after(at + 1, "define"), name);
-        if (rest && !ls_in_word(*rest))
-            return false;
-    }
+    if (next_definition(unit->source.data, name))
+        return false;
     struct ls_bytes others = {0};
     bool in_options = drop_option(unit->options, name, &others);
     ls_bytes_free(&others);

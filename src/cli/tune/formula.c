@@ -1,6 +1,7 @@
 #include "cli/tune/formula.h"
 
 #include "base/checked.h"
+#include "base/lines.h"
 
 #include <CL/cl.h>
 #include <ctype.h>
@@ -105,7 +106,7 @@ static double factor(struct parser *parser)
     if (isdigit((unsigned char)*parser->at))
         return (double)strtoull(parser->at, (char **)&parser->at, 10);
     struct ls_span name = {parser->at, 0};
-    while (isalnum((unsigned char)name.data[name.size]) || name.data[name.size] == '_')
+    while (ls_in_word(name.data[name.size]))
         name.size++;
     double value =
         name.size ? value_of(parser, name) : fail(parser, "a number or a name is missing");

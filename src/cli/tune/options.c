@@ -1,5 +1,6 @@
 #include "cli/tune/options.h"
 
+#include "base/lines.h"
 #include "base/settings.h"
 #include "cli/child.h"
 #include "cli/tune/formula.h"
@@ -75,7 +76,7 @@ static void add_item(struct ls_list *list, const char *item, const char *what)
 static void add_constant(struct ls_tune_options *options, char *text)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+    while (ls_in_word(text[length]))
         length++;
     if (length == 0 || isdigit((unsigned char)*text) || text[length] != '=')
         ls_usage_error(usage, "--define takes a name and its values, as in TILE=8,16, not '%s'",

@@ -1,4 +1,5 @@
 /* Starting and ending the checks, their lock, and their reports. */
+#include "base/lines.h"
 #include "core/watch/records.h"
 
 #include <ctype.h>
@@ -81,7 +82,7 @@ void ls_watch_report(struct ls_finding finding, const char *format, ...)
     bool in_word = false, in_number = false;
     for (const char *next = message; *next; next++) {
         bool continues_word = in_word;
-        in_word = isalnum((unsigned char)*next) || *next == '_';
+        in_word = ls_in_word(*next);
         in_number = in_word && (continues_word ? in_number : isdigit((unsigned char)*next));
         if (!in_number)
             *out++ = *next;
