@@ -19,6 +19,18 @@ kernel void row_pairs(global const int *a, global int *c, int n, int depth)
             c[y * n + x] += a[y * depth + k] * a[x * depth + k];
 }
 
+// The compiler may join each pair of tests into one.
+kernel void window(global const int *a, global int *c, int first, int depth)
+{
+    int x = get_global_id(0), y = get_global_id(1), u = x - first, v = y - first;
+    if (u < 0 || v < 0)
+        return;
+    for (int k = 0; k < depth; k++)
+        c[y * 96 + x] += a[y * depth + k] * a[k * 64 + x];
+    if (x < 32 && y < 32)
+        c[y * 96 + x] *= 2;
+}
+
 kernel void tiled(global const int *a, global const int *b, global int *c, int depth)
 {
     local int left[16][16], right[16][16];
@@ -48,6 +60,13 @@ for rows, columns, size, first in (70, 130, (192, 73), 0), (64, 64, (64, 61), 3)
 a, c = random(int32, (69, depth), -9, 9), random(int32, (69, 69), -9, 9)
 want = c + a @ a.T
 run("row_pairs", (96, 72), (32, 8), a, c, int32(69), int32(depth))
+expect(c, want)
+
+a, c = random(int32, (69, depth), -9, 9), zeros((68, 96), int32)
+run("window", (64, 68), None, a, c, int32(6), int32(depth))
+want = zeros_like(c)
+want[6:, 6:64] = (a @ a.ravel()[: depth * 64].reshape(depth, 64))[6:68, 6:]
+want[:32, :32] *= 2
 expect(c, want)
 
 a, b, c = random(int32, (32, 80), -9, 9), random(int32, (80, 48), -9, 9), zeros((32, 48), int32)

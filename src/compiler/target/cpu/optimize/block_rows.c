@@ -63,21 +63,42 @@ static bool find_guards(struct blocker *b, LLVMValueRef condition, unsigned *bud
     return true;
 }
 
-/* LLVM joins `x < n && y < n` into `max(x, y) < n`, which hides the test of the row. This undoes
- * it. */
-static void split_joined_test(const struct ls_plan *plan, LLVMValueRef test, unsigned side)
+/* If operand `side` of the test is the greater or the lesser of two values, or their bitwise `or`
+ * where that serves as well, this returns how the tests of those two combine. Otherwise it returns
+ * 0. */
+static LLVMOpcode find_junction(LLVMValueRef test, unsigned side)
 {
     LLVMValueRef joined = LLVMGetOperand(test, side);
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
     bool is_signed = predicate == LLVMIntSLT || predicate == LLVMIntSLE ||
                      predicate == LLVMIntSGT || predicate == LLVMIntSGE;
-    if (predicate == LLVMIntEQ || predicate == LLVMIntNE ||
-        !ls_calls_one_of(joined, is_signed ? "smin smax" : "umin umax") ||
-        ls_is_uniform(plan->shapes, joined) || ls_is_vector(LLVMTypeOf(test)))
-        return;
     bool is_less = predicate == LLVMIntSLT || predicate == LLVMIntSLE || predicate == LLVMIntULT ||
                    predicate == LLVMIntULE;
-    bool needs_both = ls_calls_one_of(joined, "smax umax") == (is_less == (side == 0));
+    int64_t bound = 0;
+    if (ls_opcode(joined) == LLVMOr && side == 0 &&
+        ls_is_constant(LLVMGetOperand(test, 1), &bound)) {
+        /* Each of these asks whether any of some high bits is set. */
+        uint64_t first = (uint64_t)bound + !is_less; /* the least value on the upper side */
+        if ((predicate == LLVMIntULT || predicate == LLVMIntUGT) && first && !(first & (first - 1)))
+            return is_less ? LLVMAnd : LLVMOr;
+        if ((predicate == LLVMIntSLT || predicate == LLVMIntSGT) && !first)
+            return is_less ? LLVMOr : LLVMAnd;
+    }
+    if (predicate == LLVMIntEQ || predicate == LLVMIntNE ||
+        !ls_calls_one_of(joined, is_signed ? "smin smax" : "umin umax"))
+        return 0;
+    return ls_calls_one_of(joined, "smax umax") == (is_less == (side == 0)) ? LLVMAnd : LLVMOr;
+}
+
+/* LLVM joins `x < n && y < n` into `max(x, y) < n`, or into `(x | y) < n` for a power of two. That
+ * hides the test of the row, so this undoes it. */
+static void split_joined_test(const struct ls_plan *plan, LLVMValueRef test, unsigned side)
+{
+    LLVMValueRef joined = LLVMGetOperand(test, side);
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+    LLVMOpcode junction = find_junction(test, side);
+    if (!junction || ls_is_uniform(plan->shapes, joined) || ls_is_vector(LLVMTypeOf(test)))
+        return;
     LLVMBuilderRef builder = plan->c->builder;
     ls_build_before(builder, test);
     LLVMValueRef parts[2];
@@ -86,8 +107,15 @@ static void split_joined_test(const struct ls_plan *plan, LLVMValueRef test, uns
         operands[side] = LLVMGetOperand(joined, i);
         parts[i] = LLVMBuildICmp(builder, predicate, operands[0], operands[1], "");
     }
-    LLVMReplaceAllUsesWith(
-        test, LLVMBuildBinOp(builder, needs_both ? LLVMAnd : LLVMOr, parts[0], parts[1], ""));
+    LLVMReplaceAllUsesWith(test, LLVMBuildBinOp(builder, junction, parts[0], parts[1], ""));
+}
+
+static bool leads_to_branch(LLVMValueRef condition)
+{
+    LLVMValueRef user = LLVMGetFirstUse(condition) ? LLVMGetUser(LLVMGetFirstUse(condition)) : NULL;
+    if (user && (LLVMIsASelectInst(user) || LLVMIsABinaryOperator(user)))
+        return LLVMTypeOf(user) == LLVMTypeOf(condition) && leads_to_branch(user);
+    return user && LLVMIsABranchInst(user);
 }
 
 static void split_joined_tests(struct ls_plan *plan)
@@ -96,8 +124,7 @@ static void split_joined_tests(struct ls_plan *plan)
     ls_values all = ls_instructions(plan->function);
     for (size_t i = 0; i < all.count; i++) {
         LLVMValueRef test = LLVMIsAICmpInst(all.items[i]);
-        if (!test || !LLVMGetFirstUse(test) ||
-            !LLVMIsABranchInst(LLVMGetUser(LLVMGetFirstUse(test))))
+        if (!test || !leads_to_branch(test))
             continue;
         for (unsigned side = 0; side < 2 && LLVMGetFirstUse(test); side++)
             split_joined_test(plan, test, side);
