@@ -28,7 +28,7 @@ EXERCISES = {
     "members_read_under_conditions": ["hoist-loads", "merge-accesses", "transpose-gathers"],
     "private_arrays": ["blended-accesses", "expand-copies", "interleave-private"],
     "rows_walked_by_each_item": ["unroll-walks"],
-    "rows_that_share_loads": ["block-rows", "share-frame"],
+    "rows_that_share_loads": ["block-rows", "share-frame", "sink-reloads"],
     "ids_against_bounds_that_wrap": ["version-guards"],
     "ids_crossed_with_memory": ["choose-dimension"],
     "stretches_owned_by_each_item": ["advance-pointers", "choose-strategy", "vectorize-loops"],

@@ -3,6 +3,7 @@
 #include "compiler/target/cpu/emit/emitter.h"
 
 #include "compiler/ir/ir.h"
+#include "compiler/target/cpu/emit/sink_reloads.h"
 #include "compiler/target/cpu/plan/entry.h"
 #include "compiler/target/cpu/plan/group.h"
 
@@ -108,6 +109,7 @@ static void run_region(const struct entry_builder *g, struct ls_region *region)
 {
     const struct ls_simd *s = &g->s;
     LLVMValueRef function = ls_emit_region(g->plan, g->regions, region);
+    ls_sink_reloads(g->plan, g->regions, function);
     LLVMPositionBuilderAtEnd(s->builder, g->starts[region->number]);
     LLVMBuildStore(s->builder, LLVMGetParam(s->function, LS_CPU_SCRATCH), g->frame);
     LLVMBuildStore(s->builder, ls_int(s, 32, (uint32_t)LS_NO_REGION), g->next);
