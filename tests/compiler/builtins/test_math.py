@@ -196,6 +196,15 @@ def test_prescribed(name):
     check_equal(f"{name} fract", fraction, [0, below_one])
 
 
+def test_scaling(name):
+    """`ldexp` rounds once, on every way from one end of the range to the other."""
+    x, limits = samples(name), np.finfo(TYPES[name])
+    goal = rng.choice([limits.minexp - limits.nmant, limits.minexp, limits.maxexp], COUNT)
+    n = (goal + rng.integers(-4, 5, COUNT) - np.frexp(x)[1]).astype(np.int32)
+    got = evaluate({"ldexp(x, n)": name}, x=x, n=n)["ldexp(x, n)"]
+    check_equal(f"{name} ldexp", got, np.ldexp(x, n), x=x, n=n)
+
+
 def test_sine_with_cosine(name):
     """Each has the same bits in the other's company as alone, for huge angles too."""
     x = samples(name)
@@ -245,5 +254,6 @@ for precision in "half", "float", "double":
     test_second_results(precision)
     test_exact(precision)
     test_prescribed(precision)
+    test_scaling(precision)
 test_approximations()
 finish()

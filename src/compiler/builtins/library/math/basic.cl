@@ -80,16 +80,14 @@ BUILTIN T frexp(T x, private int *exponent)
     return pick(is_ordinary(x), COPYSIGN(parts.fraction, x), x);
 }
 
-/* Only the last product can round, and it does so only for a denormal result. */
+/* 2^n is the product of three normal factors, and the last takes as much of it as it can. So if an
+ * earlier product rounds, to a denormal, the result is 0 in any case. */
 BUILTIN T ldexp(T x, int n)
 {
-    enum { LIMIT = (2 * EXPONENT_BIAS) - 4 };
-    struct scaled parts = split(ABS(x), REAL(1));
-    SIGNED exponent = parts.exponent + lesser(greater(n, -2 * LIMIT), 2 * LIMIT);
-    exponent = lesser(greater(exponent, (SIGNED)-LIMIT), (SIGNED)LIMIT);
-    SIGNED first = exponent >> 1;
-    T scaled = parts.fraction * power_of_two(first) * power_of_two(exponent - first);
-    return pick(is_ordinary(x), COPYSIGN(scaled, x), x);
+    enum { LIMIT = EXPONENT_BIAS - 1 };
+    int last = lesser(greater(n, 1 - LIMIT), LIMIT - 1), rest = n - last;
+    T factor = power_of_two(lesser(greater(rest >> 1, -LIMIT), (int)LIMIT));
+    return x * factor * factor * power_of_two(last + (rest & 1));
 }
 
 BUILTIN int ilogb(T x)

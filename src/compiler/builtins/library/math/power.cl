@@ -21,13 +21,28 @@ HELPER T unless_small_power(T x, T y, T general)
     return pick(y == 2, x * x, pick(y == 3, x * x * x, general));
 }
 
-BUILTIN T pow(T x, T y)
+/* Turns |x|^y into x^y. It changes nothing if x is positive, and both are finite. */
+HELPER T special_power(T x, T y, T value)
 {
     bool is_whole = TRUNC(y) == y, is_odd = is_whole & (TRUNC(y / 2) != y / 2);
-    T value = pick((ABS(x) == 1) & is_whole, REAL(1), power(x, y));
+    value = pick((ABS(x) == 1) & is_whole, REAL(1), value);
     value = pick(is_odd, COPYSIGN(value, x), value);
     value = pick((x < 0) & (x > LOWEST) & !is_whole, REAL(NAN), value);
-    return unless_small_power(x, y, pick((x == 1) | (y == 0), REAL(1), value));
+    return pick((x == 1) | (y == 0), REAL(1), value);
+}
+
+BUILTIN T pow(T x, T y)
+{
+    T value = power(x, y);
+    if (RARELY(!((x > 0) & (x + ABS(y) < HIGHEST))))
+        value = special_power(x, y, value);
+    return unless_small_power(x, y, value);
+}
+
+/* Without the branch, a vector's elements are computed together. */
+BUILTIN T pow_element(T x, T y)
+{
+    return unless_small_power(x, y, special_power(x, y, power(x, y)));
 }
 
 BUILTIN T powr(T x, T y)
