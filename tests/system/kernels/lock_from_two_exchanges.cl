@@ -1,4 +1,5 @@
-// A lock is still found if it is taken by an update that is built from two exchanges.
+// A lock is still found if it is taken by an update that is built from two exchanges. Such a lock
+// needs work-items that take turns. Where all run at once, as on a GPU, none may ever get it.
 float fetch_add(global float *p, float rest)
 {
     float old;
@@ -28,6 +29,7 @@ kernel void by_bit(global int *lock, volatile global int *total)
 }
 
 /* TEST
+requires_cpu()
 build(may_fall_back=True)
 for name, kind in ("by_sum", float32), ("by_bit", int32):
     lock, total = zeros(1, kind), zeros(1, int32)

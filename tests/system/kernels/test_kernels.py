@@ -43,6 +43,11 @@ class Test:
         if feature not in self._queue.device.extensions.split():
             raise Skip(f"no {feature}")
 
+    def requires_cpu(self):
+        """Skips the test on other devices."""
+        if not self._queue.device.type & cl.device_type.CPU:
+            raise Skip("not a CPU")
+
     def build(self, options="", may_fall_back=False):
         """Builds the file. `run` does so without options if the test has not."""
         self._program = opencl.build(self._queue, self._source, options)
