@@ -196,17 +196,29 @@ bool ls_has_unroll_pragma(const struct ls_flow *flow, const struct ls_node *head
     return loop && ls_find_loop_hint(loop, LS_UNROLL_PREFIX);
 }
 
-void ls_set_unroll_count(const struct ls_flow *flow, const struct ls_node *header, unsigned count)
+/* Makes this the loop's only hint. One whose value is 0 gets no operand. */
+static void set_hint(LLVMValueRef branch, const char *name, unsigned value)
 {
-    LLVMValueRef branch = back_edge(flow, header);
     LLVMContextRef context = LLVMGetValueContext(branch);
-    const char *name = count > 1 ? LS_UNROLL_COUNT : LS_UNROLL_DISABLE;
     LLVMMetadataRef hint[] = {
         LLVMMDStringInContext2(context, name, strlen(name)),
-        LLVMValueAsMetadata(ls_integer(LLVMInt32TypeInContext(context), count))};
-    LLVMMetadataRef operands[] = {NULL, LLVMMDNodeInContext2(context, hint, count > 1 ? 2 : 1)};
+        LLVMValueAsMetadata(ls_integer(LLVMInt32TypeInContext(context), value))};
+    LLVMMetadataRef operands[] = {NULL, LLVMMDNodeInContext2(context, hint, value ? 2 : 1)};
     LLVMSetMetadata(branch, ls_metadata_kind(branch, LS_MD_LOOP),
                     ls_make_loop_node(context, operands, 2));
+}
+
+void ls_set_unroll_count(const struct ls_flow *flow, const struct ls_node *header, unsigned count)
+{
+    if (count > 1)
+        set_hint(back_edge(flow, header), LS_UNROLL_COUNT, count);
+    else
+        set_hint(back_edge(flow, header), LS_UNROLL_DISABLE, 0);
+}
+
+void ls_forbid_loop_vectorizing(const struct ls_flow *flow, const struct ls_node *header)
+{
+    set_hint(back_edge(flow, header), "llvm.loop.isvectorized", 1);
 }
 
 void ls_unroll_by_counts(struct ls_compilation *c, LLVMValueRef function)

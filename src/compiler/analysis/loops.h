@@ -36,9 +36,10 @@ bool ls_strides_by_items(const struct ls_shapes *shapes, const struct ls_node *h
 /* The instructions of the loop's blocks, inner loops included. */
 ls_values ls_loop_instructions(const struct ls_flow *flow, const struct ls_node *header);
 
-/* These two need a single latch. A count of 1 forbids unrolling. */
+/* These three need a single latch. A count of 1 forbids unrolling. */
 bool ls_has_unroll_pragma(const struct ls_flow *flow, const struct ls_node *header);
 void ls_set_unroll_count(const struct ls_flow *flow, const struct ls_node *header, unsigned count);
+void ls_forbid_loop_vectorizing(const struct ls_flow *flow, const struct ls_node *header);
 
 /* Has LLVM unroll by those counts, and simplifies the result. Any flow is stale afterwards. */
 void ls_unroll_by_counts(struct ls_compilation *c, LLVMValueRef function);

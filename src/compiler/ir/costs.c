@@ -92,6 +92,11 @@ const struct ls_costs ls_default_costs = {
     .cpu.min_close_percent = 35,
     .cpu.max_close_percent = 300,
 
+    /* In a longer loop, the counter and the branch are a small part. */
+    .cpu.max_short_loop_size = 24,
+    /* More copies would leave more iterations to the remainder. */
+    .cpu.short_loop_copies = 4,
+
     /* The time of LLVM's vectorizers and of GVN grows faster than the code. */
     .cpu.max_alone_size = 20000,
     /* With two registers of lanes, four rows have enough sums to hide the latency of each. */

@@ -61,6 +61,10 @@ struct ls_cpu_costs {
     unsigned min_close_percent;       /* between these two, both ways are timed */
     unsigned max_close_percent;
 
+    /* unroll-short-loops */
+    unsigned max_short_loop_size; /* in instructions */
+    unsigned short_loop_copies;
+
     /* vectorize-loops and block-rows */
     unsigned max_alone_size;     /* the instructions of a kernel that LLVM's vectorizers get */
     unsigned max_blocked_rows;   /* that each lane computes together */

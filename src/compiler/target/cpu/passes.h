@@ -33,6 +33,7 @@ extern const struct ls_pass ls_separate_buffers_pass;
 extern const struct ls_pass ls_choose_unrolling_pass;
 extern const struct ls_pass ls_advance_pointers_pass;
 extern const struct ls_pass ls_vectorize_loops_pass;
+extern const struct ls_pass ls_unroll_short_loops_pass;
 extern const struct ls_pass ls_split_sums_pass;
 extern const struct ls_pass ls_block_rows_pass;
 extern const struct ls_pass ls_unroll_walks_pass;

@@ -78,13 +78,17 @@ LS_DEFINE_PASS(ls_promote_pass, .name = "promote", .targets = LS_FOR_CPU, .optio
 
 /* Inlines the regions or the step function into the entry point. A variant is worth the most time
  * after that, and the scalar path and a build's huge function get the least. Unrolling the loops
- * over chunks turns tests of the local id into constants, but multiplies the back end's time. */
+ * over chunks turns tests of the local id into constants, but multiplies the back end's time.
+ *
+ * The emitter's empty blocks go before instcombine runs. It would sink a counter's increment into
+ * the one on a back edge, and the loop would then need two branches. */
 static void clean_up(struct ls_compilation *c)
 {
     static const char minimal[] = "sroa,early-cse,simplifycfg";
-    static const char quick[] = "sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)";
-    static const char thorough[] = "sroa,early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),"
-                                   "loop(indvars)," COMBINE ",adce";
+    static const char quick[] =
+        "sroa,simplifycfg,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)";
+    static const char thorough[] = "sroa,simplifycfg,early-cse<memssa>," COMBINE
+                                   ",simplifycfg,loop-mssa(licm),loop(indvars)," COMBINE ",adce";
     const char *passes = minimal;
     if (c->request.target.isa != LS_ISA_SCALAR)
         passes = c->request.variant.size[0] ? thorough : ls_has_huge_function(c) ? minimal : quick;
@@ -114,6 +118,7 @@ static void vectorize_kernels(struct ls_compilation *c)
     ls_run_pass(c, &ls_choose_strategy_pass);
     ls_run_pass(c, &ls_advance_pointers_pass);
     ls_run_pass(c, &ls_vectorize_loops_pass);
+    ls_run_pass(c, &ls_unroll_short_loops_pass);
     if (!c->request.target.checked) { /* with checks, it costs more time than it saves */
         ls_run_pass_with_callees(c, &ls_choose_unrolling_pass);
         ls_run_pass(c, &ls_unroll_pass);

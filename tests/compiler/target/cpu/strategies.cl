@@ -35,3 +35,33 @@ kernel void product(global const float *a, global const float *b, global float *
         for (int k = 0; k < n; k++)
             c[y * n + x] += a[y * n + k] * b[k * n + x];
 }
+
+// A struct's members and the whole struct are reached through one pointer, so the stored values are
+// not loaded again.
+// RUN: %{variant} --kernel=members --skip=lanes --print-after=advance-pointers %s 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=MEMBERS
+// MEMBERS: %iteration = phi
+// MEMBERS-NOT: sext
+// MEMBERS: br i1
+typedef struct { float x, y; } pair;
+kernel void members(global pair *a, global pair *b, int share)
+{
+    int begin = get_global_id(0) * share;
+    for (int i = 0; i < share; i++) {
+        a[begin + i].x *= 2;
+        a[begin + i].y *= 3;
+        b[begin + i] = a[begin + i];
+    }
+}
+
+// AVX2's masked stores are slow, so this loop stays scalar, and is unrolled.
+// RUN: %{variant} --kernel=replace --skip=lanes %s 2>&1 | FileCheck %s --check-prefix=REPLACE \
+// RUN:   --implicit-check-not=maskmov
+// REPLACE-COUNT-4: movl $7,
+kernel void replace(global int *a, int share)
+{
+    int begin = get_global_id(0) * share;
+    for (int i = 0; i < share; i++)
+        if (a[begin + i] < 0)
+            a[begin + i] = 7;
+}

@@ -3,14 +3,15 @@
  *
  * Signed integers wrap, so LLVM cannot do this, and without it cannot tell how such accesses lie to
  * each other. But an index that is valid in one iteration is far from wrapping in the next. So it
- * never wraps if the access is made in every iteration. */
+ * never wraps if the access is made in every iteration, and neither does one that differs from it
+ * by a small constant. All of those are rewritten, or LLVM would lose sight of which are equal. */
 #include "compiler/analysis/instruction.h"
 #include "compiler/analysis/loops.h"
 #include "compiler/ir/pass.h"
 #include "compiler/target/cpu/plan/plan.h"
 
 /* A valid index is this far from wrapping, even into bytes. */
-enum { MAX_CONSTANT = 1 << 20, MAX_TERMS = 8 };
+enum { MAX_CONSTANT = 1 << 19, MAX_TERMS = 8 };
 
 /* A 32-bit index, as a loop's counter plus values that the loop does not change plus a constant. */
 struct index {
@@ -71,54 +72,107 @@ static LLVMValueRef build_iteration(LLVMBuilderRef b, LLVMValueRef counter, unsi
     return iteration;
 }
 
-static void advance(const struct ls_plan *plan, const struct ls_node *header, LLVMValueRef access)
+/* Whether `value` sign-extends such an index. */
+static bool is_extended_index(const struct ls_flow *flow, const struct ls_node *header,
+                              LLVMValueRef value, struct index *index)
 {
-    const struct ls_flow *flow = plan->shapes->flow;
-    LLVMValueRef gep = LLVMIsAGetElementPtrInst(ls_accessed_pointer(access));
-    if (!gep || !LLVMIsInBounds(gep) || ls_operand_count(gep) != 2 ||
-        ls_loop_contains(flow, header, LLVMGetOperand(gep, 0)) ||
-        ls_opcode(LLVMGetOperand(gep, 1)) != LLVMSExt)
-        return;
-    LLVMValueRef narrow = LLVMGetOperand(LLVMGetOperand(gep, 1), 0);
-    struct index index = {0};
+    *index = (struct index){0};
     unsigned budget = MAX_TERMS;
-    if (ls_integer_width(LLVMTypeOf(narrow)) != 32 ||
-        !decompose(flow, header, narrow, false, &index, &budget) || !index.counter)
-        return;
+    return ls_opcode(value) == LLVMSExt && ls_integer_width(LLVMTypeOf(value)) == 64 &&
+           ls_integer_width(LLVMTypeOf(LLVMGetOperand(value, 0))) == 32 &&
+           decompose(flow, header, LLVMGetOperand(value, 0), false, index, &budget) &&
+           index->counter;
+}
 
+/* Whether such an index is all that the loop changes in the access's address. */
+static bool find_index(const struct ls_flow *flow, const struct ls_node *header,
+                       LLVMValueRef access, struct index *index)
+{
+    LLVMValueRef pointer = ls_accessed_pointer(access), changing = NULL;
+    for (; ls_loop_contains(flow, header, pointer); pointer = LLVMGetOperand(pointer, 0)) {
+        if (!LLVMIsAGetElementPtrInst(pointer) || !LLVMIsInBounds(pointer))
+            return false;
+        for (unsigned i = 1; i < ls_operand_count(pointer); i++) {
+            LLVMValueRef operand = LLVMGetOperand(pointer, i);
+            if (!ls_loop_contains(flow, header, operand))
+                continue;
+            if (changing)
+                return false;
+            changing = operand;
+        }
+    }
+    return changing && is_extended_index(flow, header, changing, index);
+}
+
+static unsigned count_term(const struct index *index, struct term term)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < index->term_count; i++)
+        count += index->terms[i].value == term.value && index->terms[i].negated == term.negated;
+    return count;
+}
+
+static bool differ_by_constant(const struct index *a, const struct index *b)
+{
+    bool same = a->counter == b->counter && a->term_count == b->term_count;
+    for (unsigned i = 0; i < a->term_count; i++)
+        same &= count_term(a, a->terms[i]) == count_term(b, a->terms[i]);
+    return same;
+}
+
+/* Builds the index without its constant, in 64 bits, at the start of the loop's header. */
+static LLVMValueRef build_wide(const struct ls_plan *plan, const struct ls_node *header,
+                               const struct index *index)
+{
     LLVMBuilderRef b = plan->c->builder;
     LLVMTypeRef i64 = LLVMInt64TypeInContext(plan->c->context);
-    unsigned outside = ls_node_of(flow, LLVMGetIncomingBlock(index.counter, 0)) >= header;
-    LLVMValueRef iteration = build_iteration(b, index.counter, outside);
-    ls_build_before(b, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(index.counter, outside)));
-    LLVMValueRef start = LLVMGetIncomingValue(index.counter, outside);
-    for (unsigned i = 0; i < index.term_count; i++)
-        start = LLVMBuildBinOp(b, index.terms[i].negated ? LLVMSub : LLVMAdd, start,
-                               index.terms[i].value, "");
+    LLVMValueRef counter = index->counter;
+    unsigned outside = ls_node_of(plan->shapes->flow, LLVMGetIncomingBlock(counter, 0)) >= header;
+    LLVMValueRef iteration = build_iteration(b, counter, outside);
+    ls_build_before(b, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(counter, outside)));
+    LLVMValueRef start = LLVMGetIncomingValue(counter, outside);
+    for (unsigned i = 0; i < index->term_count; i++)
+        start = LLVMBuildBinOp(b, index->terms[i].negated ? LLVMSub : LLVMAdd, start,
+                               index->terms[i].value, "");
     start = LLVMBuildSExt(b, start, i64, "");
+    ls_build_before(b, ls_skip_phis(counter));
+    return LLVMBuildNSWAdd(b, start,
+                           LLVMBuildNSWMul(b, iteration, ls_integer(i64, index->step), ""), "");
+}
 
-    ls_build_before(b, access);
-    LLVMValueRef steps = LLVMBuildNSWMul(b, iteration, ls_integer(i64, index.step), "");
-    LLVMValueRef wide = LLVMBuildNSWAdd(b, LLVMBuildNSWAdd(b, start, steps, ""),
-                                        ls_integer(i64, index.constant), "");
-    LLVMSetOperand(access, ls_pointer_operand_index(access),
-                   LLVMBuildInBoundsGEP2(b, LLVMGetGEPSourceElementType(gep),
-                                         LLVMGetOperand(gep, 0), &wide, 1, ""));
+static void advance(const struct ls_plan *plan, const struct ls_node *header,
+                    const struct index *valid)
+{
+    LLVMBuilderRef b = plan->c->builder;
+    ls_values all = ls_loop_instructions(plan->shapes->flow, header);
+    LLVMValueRef wide = build_wide(plan, header, valid);
+    for (size_t i = 0; i < all.count; i++) {
+        struct index index;
+        if (!is_extended_index(plan->shapes->flow, header, all.items[i], &index) ||
+            !differ_by_constant(&index, valid))
+            continue;
+        ls_build_before(b, all.items[i]);
+        ls_replace(all.items[i],
+                   LLVMBuildNSWAdd(b, wide, ls_integer(LLVMTypeOf(wide), index.constant), ""));
+    }
 }
 
 static void advance_pointers(struct ls_compilation *c, struct ls_kernel_description *kernel)
 {
     struct ls_plan *plan = ls_plan_of(c, kernel);
-    if (!plan || !plan->alone || !plan->narrow)
+    if (!plan || !plan->alone || !plan->narrow ||
+        ls_instructions(plan->function).count > plan->costs->max_alone_size)
         return;
     ls_analyze(plan);
     const struct ls_flow *flow = plan->shapes->flow;
     for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
         /* The header runs in every iteration. */
         for (LLVMValueRef i = node->repeat ? ls_first_instruction(node) : NULL; i;
-             i = LLVMGetNextInstruction(i))
-            if (ls_is_plain_access(i))
-                advance(plan, node, i);
+             i = LLVMGetNextInstruction(i)) {
+            struct index index;
+            if (ls_is_plain_access(i) && find_index(flow, node, i, &index))
+                advance(plan, node, &index);
+        }
     }
 }
 

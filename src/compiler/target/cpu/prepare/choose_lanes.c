@@ -123,10 +123,13 @@ static unsigned preferred_lanes(const struct ls_plan *plan)
            2 * lanes * ls_max(usage.carried, 2 * usage.widest) <= room &&
            2 * lanes * usage.arrays <= costs->max_private_bytes_per_chunk)
         lanes *= 2;
-    /* A loop that waits for long chains of results may gain more than its spills cost. */
+    /* With one register, a loop waits for its chains of results. A second usually gains more than
+     * a few spills cost, and the device may time the other choice. */
     bool may_double = usage.carried && lanes * 4 <= size && plan->row_multiple % (2 * lanes) == 0 &&
                       2 * lanes * usage.arrays <= costs->max_private_bytes_per_chunk;
-    return may_double && ls_offer_alternative(plan) ? 2 * lanes : lanes;
+    bool fits =
+        2 * lanes <= most && 2 * lanes * usage.carried <= size * plan->abilities->register_count;
+    return may_double && fits != ls_offer_alternative(plan) ? 2 * lanes : lanes;
 }
 
 static void choose_lanes(struct ls_compilation *c, struct ls_kernel_description *kernel)
