@@ -36,6 +36,7 @@ enum {
     LS_CPU_PADDING = 4096,
     LS_CPU_MAX_LANES = 64,
     LS_CPU_BLOCKED_ROWS = 4,
+    LS_CPU_PACKED_ROWS = 32,
     LS_CPU_MAX_ALTERNATIVES = 3,
     LS_CPU_LOCAL_BYTES = 256 << 10, /* of a group */
     LS_CPU_STACK = 8 << 20,
@@ -65,7 +66,8 @@ struct ls_cpu_traits {
      * any boxes, and need only fill in first, size, global_size, global_offset and dimensions. */
     bool ignores_groups;
     /* Neighbours in dimension 1 share loads in a loop. A variant for boxes of LS_CPU_BLOCKED_ROWS
-     * rows can then compute several at once. It takes lower boxes too, but slowly. */
+     * rows can then compute several at once, and one for LS_CPU_PACKED_ROWS or more also copies
+     * what they share to `scratch`. Both take boxes of any height, but lower ones slowly. */
     bool shares_rows;
     bool waits; /* a group may wait for an earlier one, so they must start in rising order */
 };

@@ -5,6 +5,7 @@
 #include "compiler/analyze/report.h"
 #include "compiler/analyze/sections.h"
 #include "compiler/target/amd/passes.h"
+#include "compiler/target/cpu/plan/plan.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -54,8 +55,10 @@ static void report_cpu(struct ls_kernel_report *r, const char *assembly)
     ls_put_number(r->json, "register_limit", x86 && isa != LS_ISA_AVX512 ? 16 : 32);
     ls_put_text(r->json, "register_kind", "vector registers");
     const struct ls_cpu_traits *traits = &r->kernel->cpu;
+    const struct ls_plan *plan = ls_map_get(&r->c->plans, r->kernel);
+    uint64_t fixed = traits->scratch_fixed - (plan ? plan->packed_size : 0);
     ls_put_number(r->json, "scratch_bytes",
-                  traits->scratch_per_item + ls_divide_up(traits->scratch_fixed, r->lanes));
+                  traits->scratch_per_item + ls_divide_up(fixed, r->lanes));
     ls_put_number(r->json, "spill_bytes",
                   ls_divide_up(spilled_bytes(&listing, SMALLEST_VECTOR), r->lanes));
 }

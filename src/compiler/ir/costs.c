@@ -106,6 +106,12 @@ const struct ls_costs ls_default_costs = {
     /* Tests of bounds are short, and each is repeated for every row. */
     .cpu.max_row_guard_size = 64,
 
+    /* With shorter steps, the lines spread over the cache's sets and the prefetcher keeps up. */
+    .cpu.min_packed_step = 512,
+    /* A loop that outgrows its panel packs again for every row, so this is generous: it holds
+     * 65536 floats for each lane. Only the part in use takes memory. */
+    .cpu.max_packed_bytes = 16 << 20,
+
     /* Such rows would leave most lanes of each chunk inactive. */
     .cpu.short_row_items = 8,
     /* A few independent registers hide the latency of a chain of results, and more only spill. */

@@ -71,6 +71,10 @@ struct ls_cpu_costs {
     unsigned max_blocked_size;   /* the kernel's instructions, times those rows */
     unsigned max_row_guard_size; /* the instructions of the tests that are made for each row */
 
+    /* pack-operands */
+    unsigned min_packed_step;  /* in bytes, of a contiguous load from one iteration to the next */
+    unsigned max_packed_bytes; /* in all of a thread's panels, with the most lanes */
+
     /* resolve-queries and choose-lanes */
     unsigned short_row_items;          /* below this local size, a chunk spans several rows */
     unsigned max_registers_per_value;  /* that the lanes of one value may fill */

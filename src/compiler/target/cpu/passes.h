@@ -35,6 +35,8 @@ extern const struct ls_pass ls_advance_pointers_pass;
 extern const struct ls_pass ls_vectorize_loops_pass;
 extern const struct ls_pass ls_unroll_short_loops_pass;
 extern const struct ls_pass ls_split_sums_pass;
+extern const struct ls_pass ls_pack_operands_pass;
+extern const struct ls_pass ls_advance_broadcasts_pass;
 extern const struct ls_pass ls_block_rows_pass;
 extern const struct ls_pass ls_unroll_walks_pass;
 extern const struct ls_pass ls_merge_accesses_pass;

@@ -127,6 +127,8 @@ static void vectorize_kernels(struct ls_compilation *c)
         ls_run_pass(c, &ls_promote_pass);
     ls_run_pass_with_callees(c, &ls_expand_copies_pass);
     ls_run_pass_with_callees(c, &ls_split_vectors_pass);
+    ls_run_pass(c, &ls_pack_operands_pass);
+    ls_run_pass(c, &ls_advance_broadcasts_pass);
     ls_run_pass(c, &ls_unroll_walks_pass);
     ls_run_pass(c, &ls_block_rows_pass);
     ls_run_pass(c, &ls_choose_lanes_pass);

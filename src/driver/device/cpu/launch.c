@@ -92,8 +92,9 @@ static void partition_range(struct run *run)
     if (traits->ignores_groups) {
         dispatcher->grid = ls_grid_of_rows(range, run->threads, &dispatcher->specialized_size[0]);
         dispatcher->specialized_size[1] = dispatcher->specialized_size[2] = 1;
-        if (traits->shares_rows && ls_grid_of_blocks(range, run->threads, &dispatcher->grid))
-            dispatcher->specialized_size[1] = LS_CPU_BLOCKED_ROWS;
+        if (traits->shares_rows)
+            ls_use_blocks(range, run->threads, traits->lanes, &dispatcher->grid,
+                          dispatcher->specialized_size);
     } else {
         dispatcher->grid = ls_grid_of_groups(range);
         for (int d = 0; d < 3; d++)

@@ -72,6 +72,8 @@ static void dispatch_in_random_batches(const struct ls_range *range, struct ls_c
     if (traits.ignores_groups && dispatcher.grid.size[0] == LS_CPU_MAX_LANES &&
         random_below(seed, 2))
         dispatcher.grid = ls_grid_of_tiles(range, 1);
+    if (traits.ignores_groups && random_below(seed, 2))
+        ls_use_blocks(range, 1, traits.lanes, &dispatcher.grid, dispatcher.specialized_size);
 
     size_t items = ls_count_items(range);
     visits = calloc(items, 1);
@@ -115,6 +117,25 @@ static void chosen_groups_divide_the_range(void **state)
         for (int d = 0; d < 3; d++)
             assert_int_equal(range.global[d] % range.local[d], 0);
     }
+}
+
+static void blocks_are_packed_only_if_they_are_high(void **state)
+{
+    (void)state;
+    struct ls_range range = {.dimensions = 2, .global = {1000, 1000, 1}};
+    for (unsigned threads = 1; threads <= 256; threads *= 2) {
+        uint32_t size[3] = {0, 1, 1};
+        struct ls_grid grid = ls_grid_of_rows(&range, threads, &size[0]);
+        ls_use_blocks(&range, threads, 8, &grid, size);
+        assert_int_equal(size[0], 32); /* only 8 items of each row are left to the general code */
+        assert_int_equal(size[1], threads <= 32 ? LS_CPU_PACKED_ROWS : LS_CPU_BLOCKED_ROWS);
+        assert_int_equal(grid.size[1] % size[1], 0);
+    }
+    range = (struct ls_range){.dimensions = 2, .global = {1 << 20, 8, 1}};
+    uint32_t size[3] = {0, 1, 1};
+    struct ls_grid grid = ls_grid_of_rows(&range, 1, &size[0]);
+    ls_use_blocks(&range, 1, 8, &grid, size);
+    assert_int_equal(size[1], LS_CPU_BLOCKED_ROWS);
 }
 
 static void an_exchange_moves_the_offset_and_both_sizes(void **state)
@@ -173,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_item_runs_once),
         cmocka_unit_test(the_faster_traversal_wins_whatever_the_guess),
+        cmocka_unit_test(blocks_are_packed_only_if_they_are_high),
         cmocka_unit_test(an_exchange_moves_the_offset_and_both_sizes),
         cmocka_unit_test(chosen_groups_divide_the_range),
         cmocka_unit_test(chosen_groups_fill_vectors_and_threads),

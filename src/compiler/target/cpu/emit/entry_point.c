@@ -105,6 +105,13 @@ static void go_to_next_region(const struct entry_builder *g, const struct ls_reg
     }
 }
 
+static void clear_tags(const struct entry_builder *g)
+{
+    const struct ls_simd *s = &g->s;
+    LLVMValueRef tags = ls_byte_offset(s, LLVMGetParam(s->function, LS_CPU_SCRATCH), g->plan->tags);
+    LLVMBuildMemSet(s->builder, tags, ls_int(s, 8, 0), ls_int(s, 64, g->plan->tags_size), 1);
+}
+
 static void run_region(const struct entry_builder *g, struct ls_region *region)
 {
     const struct ls_simd *s = &g->s;
@@ -113,16 +120,23 @@ static void run_region(const struct entry_builder *g, struct ls_region *region)
     LLVMPositionBuilderAtEnd(s->builder, g->starts[region->number]);
     LLVMBuildStore(s->builder, LLVMGetParam(s->function, LS_CPU_SCRATCH), g->frame);
     LLVMBuildStore(s->builder, ls_int(s, 32, (uint32_t)LS_NO_REGION), g->next);
+    /* The rows of a column share its panels, so they run one after another. */
+    bool by_columns = g->plan->tags_size != 0;
+    const unsigned inner_first[] = {by_columns, !by_columns, 2};
+    const unsigned steps[] = {s->lanes, g->plan->rows, 1};
     LLVMValueRef id[3];
-    bool single[3];
-    for (unsigned d = 3; d-- > 0;) {
-        single[d] = g->extent[d] == ls_int(s, 64, 1);
-        id[d] = single[d] ? ls_int(s, 64, 0) : begin_loop(g);
+    for (unsigned i = 3; i-- > 0;) {
+        unsigned d = inner_first[i];
+        if (by_columns && d == 1)
+            clear_tags(g);
+        id[d] = g->extent[d] == ls_int(s, 64, 1) ? ls_int(s, 64, 0) : begin_loop(g);
     }
     run_chunk(g, function, id);
-    for (unsigned d = 0; d < 3; d++)
-        if (!single[d])
-            end_loop(g, id[d], d == 0 ? s->lanes : d == 1 ? g->plan->rows : 1, g->extent[d]);
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned d = inner_first[i];
+        if (LLVMIsAPHINode(id[d]))
+            end_loop(g, id[d], steps[d], g->extent[d]);
+    }
     go_to_next_region(g, region);
 }
 

@@ -62,6 +62,8 @@ LLVMValueRef ls_emit_primitive(struct ls_emitter *e, LLVMValueRef call)
         return global_id(e, call);
     case LS_LANE:
         return ls_int(&e->s, 32, 0);
+    case LS_LANES: /* from a pass that ran before they were chosen */
+        return ls_int(&e->s, 32, e->s.lanes);
     case LS_BALLOT:
         return ballot(e, call);
     case LS_SHUFFLE:

@@ -157,11 +157,9 @@ static void advance(const struct ls_plan *plan, const struct ls_node *header,
     }
 }
 
-static void advance_pointers(struct ls_compilation *c, struct ls_kernel_description *kernel)
+static void advance_in_loops(struct ls_plan *plan)
 {
-    struct ls_plan *plan = ls_plan_of(c, kernel);
-    if (!plan || !plan->alone || !plan->narrow ||
-        ls_instructions(plan->function).count > plan->costs->max_alone_size)
+    if (!plan->narrow || ls_instructions(plan->function).count > plan->costs->max_alone_size)
         return;
     ls_analyze(plan);
     const struct ls_flow *flow = plan->shapes->flow;
@@ -170,11 +168,31 @@ static void advance_pointers(struct ls_compilation *c, struct ls_kernel_descript
         for (LLVMValueRef i = node->repeat ? ls_first_instruction(node) : NULL; i;
              i = LLVMGetNextInstruction(i)) {
             struct index index;
-            if (ls_is_plain_access(i) && find_index(flow, node, i, &index))
+            if (ls_is_plain_access(i) &&
+                (plan->alone || ls_is_uniform(plan->shapes, ls_accessed_pointer(i))) &&
+                find_index(flow, node, i, &index))
                 advance(plan, node, &index);
         }
     }
 }
 
+static void advance_pointers(struct ls_compilation *c, struct ls_kernel_description *kernel)
+{
+    struct ls_plan *plan = ls_plan_of(c, kernel);
+    if (plan && plan->alone)
+        advance_in_loops(plan);
+}
+
 LS_DEFINE_PASS(ls_advance_pointers_pass, .name = "advance-pointers", .targets = LS_FOR_CPU,
                .optional = true, .run_on_kernel = advance_pointers);
+
+/* Once its operands are packed, a loop is so quick that the indices of its uniform loads matter. */
+static void advance_broadcasts(struct ls_compilation *c, struct ls_kernel_description *kernel)
+{
+    struct ls_plan *plan = ls_plan_of(c, kernel);
+    if (plan && plan->tags_size)
+        advance_in_loops(plan);
+}
+
+LS_DEFINE_PASS(ls_advance_broadcasts_pass, .name = "advance-broadcasts", .targets = LS_FOR_CPU,
+               .optional = true, .run_on_kernel = advance_broadcasts);

@@ -27,6 +27,10 @@ struct ls_plan {
 
     bool alone;    /* choose-strategy has found it better to run one work-item at a time */
     unsigned rows; /* that each lane computes together; see block_rows.c */
+    /* The part of the frame that is cleared for each column of chunks; see pack_operands.c. Its
+     * size is 0 if nothing is packed. */
+    uint64_t tags, tags_size;
+    uint64_t packed_size; /* of the tags and panels together, which belong to no work-item */
 
     /* The pass choose-lanes sets these. */
     unsigned lanes;

@@ -106,6 +106,10 @@ static unsigned preferred_lanes(const struct ls_plan *plan)
     while (lanes > 1 && lanes * usage.widest > costs->max_registers_per_value * size)
         lanes /= 2;
     large |= ls_kept_calls(plan->function).count > 0; /* even if its own function is not */
+    if (plan->tags_size) { /* its gathers fill panels, once for many rows */
+        usage.walks = false;
+        usage.scattered = 0;
+    }
     if (!plan->is_variant || usage.walks || large || !ls_is_enabled(plan->c, &ls_extra_lanes_pass))
         return lanes;
 

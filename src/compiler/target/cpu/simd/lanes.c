@@ -2,8 +2,6 @@
 
 #include "compiler/ir/ir.h"
 
-#include <string.h>
-
 LLVMTypeRef ls_wide_type(const struct ls_simd *s, LLVMTypeRef type)
 {
     if (!ls_is_aggregate(type))
@@ -90,16 +88,23 @@ LLVMBasicBlockRef ls_new_block(const struct ls_simd *s, const char *name)
     return LLVMAppendBasicBlockInContext(s->context, s->function, name);
 }
 
+void ls_favor_first_side(LLVMValueRef branch, unsigned weight)
+{
+    static const char kind[] = "branch_weights";
+    LLVMContextRef context = LLVMGetValueContext(branch);
+    LLVMTypeRef i32 = LLVMInt32TypeInContext(context);
+    LLVMValueRef odds[] = {LLVMMDStringInContext(context, kind, sizeof kind - 1),
+                           LLVMConstInt(i32, weight, false), LLVMConstInt(i32, 1, false)};
+    ls_set_metadata(branch, "prof", odds, 3);
+}
+
 struct ls_if_else ls_if_likely(const struct ls_simd *s, LLVMValueRef condition)
 {
     LLVMBasicBlockRef first = ls_new_block(s, "usual");
     struct ls_if_else branches = {.second = ls_new_block(s, "unusual"),
                                   .joined = ls_new_block(s, "joined")};
     LLVMValueRef branch = LLVMBuildCondBr(s->builder, condition, first, branches.second);
-    static const char kind[] = "branch_weights";
-    LLVMValueRef weights[] = {LLVMMDStringInContext(s->context, kind, strlen(kind)),
-                              ls_int(s, 32, s->costs->likely_branch_weight), ls_int(s, 32, 1)};
-    ls_set_metadata(branch, "prof", weights, 3);
+    ls_favor_first_side(branch, s->costs->likely_branch_weight);
     LLVMPositionBuilderAtEnd(s->builder, first);
     return branches;
 }

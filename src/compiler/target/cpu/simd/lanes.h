@@ -91,6 +91,9 @@ LLVMValueRef ls_new_variable(const struct ls_simd *s, LLVMTypeRef type);
 LLVMValueRef ls_read_variable(const struct ls_simd *s, LLVMValueRef variable);
 LLVMBasicBlockRef ls_new_block(const struct ls_simd *s, const char *name);
 
+/* Says that the branch takes its first side `weight` times as often as its second. */
+void ls_favor_first_side(LLVMValueRef branch, unsigned weight);
+
 /* An `if` with an `else`. After ls_if_likely, build the first side and call ls_else with its
  * result. Then build the second side, and call ls_end_if with that one's result, which returns
  * their phi. The results may be NULL. */

@@ -90,16 +90,22 @@ struct ls_grid ls_grid_of_tiles(const struct ls_range *range, unsigned threads)
     return grid_of(range, size);
 }
 
-bool ls_grid_of_blocks(const struct ls_range *range, unsigned threads, struct ls_grid *grid)
+void ls_use_blocks(const struct ls_range *range, unsigned threads, uint32_t lanes,
+                   struct ls_grid *grid, uint32_t variant_size[3])
 {
     size_t height = ls_max(ls_grid_of_tiles(range, threads).size[1], LS_CPU_BLOCKED_ROWS);
     struct ls_grid blocks = grid_of(range, (size_t[]){LS_CPU_MAX_LANES, height, 1});
     /* The rows that are left over run slowly, so there must be few of them. */
     size_t rows = range->global[1];
     if (rows % LS_CPU_BLOCKED_ROWS > rows / SHORT_END || blocks.units < threads)
-        return false;
+        return;
     *grid = blocks;
-    return true;
+    variant_size[1] =
+        ls_min(height, rows) < LS_CPU_PACKED_ROWS ? LS_CPU_BLOCKED_ROWS : LS_CPU_PACKED_ROWS;
+    /* The general code, which runs the ends of rows, is many times slower than blocks are. They
+     * need only two registers of lanes. */
+    while (variant_size[0] > 2 * lanes && range->global[0] % variant_size[0] >= 2 * lanes)
+        variant_size[0] /= 2;
 }
 
 void ls_describe_range(const struct ls_range *range, const struct ls_grid *grid,

@@ -27,6 +27,8 @@ void ls_describe_range(const struct ls_range *range, const struct ls_grid *grid,
  * share. */
 struct ls_grid ls_grid_of_tiles(const struct ls_range *range, unsigned threads);
 
-/* The same with a height that is a multiple of LS_CPU_BLOCKED_ROWS. Returns false, and leaves
- * `*grid` as it is, if the range has too few rows for that. */
-bool ls_grid_of_blocks(const struct ls_range *range, unsigned threads, struct ls_grid *grid);
+/* Replaces a grid of rows by such tiles, with a height that is a multiple of LS_CPU_BLOCKED_ROWS,
+ * unless the range has too few rows. `variant_size` starts with the multiple for those rows, and
+ * becomes the size to compile a variant for. `lanes` are those of the general code. */
+void ls_use_blocks(const struct ls_range *range, unsigned threads, uint32_t lanes,
+                   struct ls_grid *grid, uint32_t variant_size[3]);
