@@ -59,9 +59,12 @@ static int fill_order(int order)
     struct ls_error error;
     if (!ls_cache_read_order(order, &key, &input))
         return EXIT_SUCCESS;
+    ls_order_note_attempt(order);
     const struct ls_reply *reply = answer(ls_bytes_span(&input), &output, &error);
-    if (!reply || reply->outcome != LS_OUTCOME_SUCCESS)
+    if (!reply || reply->outcome != LS_OUTCOME_SUCCESS) {
+        ls_order_refuse(order);
         return EXIT_FAILURE;
+    }
     ls_check_periodically(NULL); /* the entry is about to stop being an order */
     if (reply->cacheable && !output.failed && ls_cache_is_order(order))
         ls_cache_fill_order(order, &key, ls_bytes_span(&output));

@@ -248,6 +248,28 @@ static void an_order_is_a_miss_until_it_is_filled(void **state)
     close(file);
 }
 
+static void only_code_counts_as_an_entry(void **state)
+{
+    (void)state;
+    put(1);
+    close(order(2));
+    struct ls_cache_key note = key_of(3);
+    note.is_note = true;
+    ls_cache_put(&note, contents_of(3));
+    struct ls_bytes contents = {0};
+    assert_true(ls_cache_get(&note, &contents));
+    ls_bytes_free(&contents);
+    assert_false(has(3));
+    assert_int_equal(measure().entries, 1);
+    assert_true(measure().bytes >= (uint64_t)3 * SIZE);
+
+    struct ls_cache_usage removed;
+    struct ls_error error;
+    assert_true(ls_cache_clear(&removed, &error));
+    assert_int_equal(removed.entries, 1);
+    assert_int_equal(measure().bytes, 0);
+}
+
 static void filling_an_order_creates_nothing(void **state)
 {
     (void)state;
@@ -301,6 +323,30 @@ static void a_backlog_has_one_compiler_and_gives_the_heaviest_free_order(void **
     ls_order_close(claimed);
 }
 
+static void a_backlog_gives_up_on_an_order_that_keeps_failing(void **state)
+{
+    (void)state;
+    int refused = order(1), tried = order(2), attempts = 0;
+    ls_order_refuse(refused);
+    ls_order_note_attempt(refused);
+    assert_true(ls_order_is_refused(refused));
+    for (int taken = 0; taken >= 0 && attempts < 10;) {
+        int backlog = list_order(1, 20);
+        list_order(2, 10);
+        if ((taken = ls_backlog_take(backlog)) >= 0) {
+            ls_order_note_attempt(taken);
+            attempts++;
+            close(taken);
+        }
+        ls_backlog_close(backlog);
+    }
+    assert_int_equal(attempts, 3);
+    assert_false(ls_order_is_refused(tried));
+    assert_true(fill(tried, 2)); /* as an urgent compiler still may */
+    assert_true(has(2));
+    close(refused);
+}
+
 int main(void)
 {
     setenv("XDG_CACHE_HOME", "/proc/self/cwd/new folder é", 1); /* it must be absolute */
@@ -315,9 +361,11 @@ int main(void)
         SCRATCH_TEST(a_full_disk_leaves_nothing_behind),
         SCRATCH_TEST(processes_fill_it_at_once_and_are_killed),
         SCRATCH_TEST(an_order_is_a_miss_until_it_is_filled),
+        SCRATCH_TEST(only_code_counts_as_an_entry),
         SCRATCH_TEST(filling_an_order_creates_nothing),
         SCRATCH_TEST(an_order_has_one_urgent_claim),
         SCRATCH_TEST(a_backlog_has_one_compiler_and_gives_the_heaviest_free_order),
+        SCRATCH_TEST(a_backlog_gives_up_on_an_order_that_keeps_failing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

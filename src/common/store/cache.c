@@ -18,20 +18,23 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sha2.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 4096, KEY_DIGITS = 2 * sizeof(struct ls_cache_key), NAME_SIZE = KEY_DIGITS + 32 };
+enum { BLOCK = 4096, KEY_DIGITS = LS_CACHE_KEY_DIGITS, NAME_SIZE = KEY_DIGITS + 32 };
 
 static const char counter_name[] = "tally";
-static const char order_tag[8] = {'\0', 'O', 'R', 'D', 'E', 'R', '\0', '\1'};
+static const char note_suffix[] = ".note";
+static const char order_tag[8] = {'\0', 'O', 'R', 'D', 'E', 'R', '\0', '\2'};
 
 /* The start of an order's contents. The request follows it. */
 struct order_header {
     char tag[sizeof order_tag];
+    uint8_t attempts; /* it changes in place, so the checksum takes it as 0 */
     struct ls_cache_key key;
 };
 
@@ -48,7 +51,7 @@ struct ls_cache_key ls_cache_key(const struct ls_span *parts, size_t count)
         SHA256Update(&hash, (const uint8_t *)&parts[i].size, sizeof parts[i].size);
         SHA256Update(&hash, (const uint8_t *)parts[i].data, parts[i].size);
     }
-    struct ls_cache_key key;
+    struct ls_cache_key key = {0};
     SHA256Final(key.digest, &hash);
     return key;
 }
@@ -78,6 +81,8 @@ static void name_entry(const struct ls_cache_key *key, char name[NAME_SIZE])
 {
     for (size_t i = 0; i < sizeof key->digest; i++)
         snprintf(name + (2 * i), 3, "%02x", key->digest[i]);
+    if (key->is_note)
+        memcpy(name + KEY_DIGITS, note_suffix, sizeof note_suffix);
 }
 
 bool ls_cache_path(struct ls_bytes *path)
@@ -306,6 +311,7 @@ bool ls_cache_read_order(int file, struct ls_cache_key *key, struct ls_bytes *re
         return false;
     memcpy(&header, request->data, sizeof header);
     *key = header.key;
+    request->data[offsetof(struct order_header, attempts)] = 0;
     if (!verify_checksum(key, request)) {
         /* Without its tag the entry is simply damaged, and the next order replaces it. If the tag
          * has gone already, another compiler has been writing its reply. */
@@ -316,6 +322,22 @@ bool ls_cache_read_order(int file, struct ls_cache_key *key, struct ls_bytes *re
     request->size -= sizeof header;
     memmove(request->data, request->data + sizeof header, request->size + 1);
     return true;
+}
+
+uint8_t ls_cache_order_attempts(int file)
+{
+    struct order_header header;
+    return pread(file, &header, sizeof header, 0) == sizeof header &&
+                   memcmp(header.tag, order_tag, sizeof order_tag) == 0
+               ? header.attempts
+               : 0;
+}
+
+void ls_cache_set_order_attempts(int file, uint8_t attempts)
+{
+    if (ls_cache_is_order(file) &&
+        lseek(file, offsetof(struct order_header, attempts), SEEK_SET) > 0)
+        ls_write_all(file, (struct ls_span){(const char *)&attempts, sizeof attempts});
 }
 
 /* The cache is left for the next store to trim. */
@@ -360,13 +382,36 @@ bool ls_cache_put_source(struct ls_span source, struct ls_bytes *path)
                              store(name, source, (struct ls_span){"", 0}));
 }
 
+static bool holds_code(int folder, const char *name)
+{
+    if (strlen(name) != KEY_DIGITS)
+        return false;
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    bool is_order = ls_cache_is_order(file);
+    close(file);
+    return !is_order;
+}
+
+static struct ls_cache_usage measure(int folder)
+{
+    struct ls_bytes list = {0};
+    struct ls_cache_usage usage = {.bytes = list_entries(folder, &list).bytes};
+    const struct entry *entries = (struct entry *)list.data;
+    for (size_t i = 0; i < list.size / sizeof *entries; i++)
+        usage.entries += holds_code(folder, entries[i].name);
+    ls_bytes_free(&list);
+    return usage;
+}
+
 bool ls_cache_measure(struct ls_cache_usage *usage, struct ls_error *error)
 {
     *usage = (struct ls_cache_usage){0};
     int folder = open_folder(false, error);
     if (folder < 0)
         return folder == ABSENT;
-    *usage = trim(folder, UINT64_MAX);
+    *usage = measure(folder);
     close(folder);
     return true;
 }
@@ -377,7 +422,7 @@ bool ls_cache_clear(struct ls_cache_usage *usage, struct ls_error *error)
     int folder = open_folder(false, error);
     if (folder < 0)
         return folder == ABSENT;
-    *usage = trim(folder, UINT64_MAX);
+    *usage = measure(folder);
     unlinkat(folder, counter_name, 0);
     struct ls_cache_usage left = trim(folder, 0);
     if (left.entries != 0)

@@ -7,8 +7,11 @@
 
 #include <stdint.h>
 
+enum { LS_CACHE_KEY_DIGITS = 64 }; /* of a digest in hexadecimal */
+
 struct ls_cache_key {
-    uint8_t digest[32];
+    uint8_t digest[LS_CACHE_KEY_DIGITS / 2];
+    bool is_note; /* the entry holds no code, and is not counted among the cache's `entries` */
 };
 
 /* Returns the key for an entry that depends on these parts and on nothing else. */
@@ -31,6 +34,10 @@ bool ls_cache_is_order(int file);
 bool ls_cache_read_order(int file, struct ls_cache_key *key, struct ls_bytes *request);
 void ls_cache_fill_order(int file, const struct ls_cache_key *key, struct ls_span contents);
 
+/* An order keeps a count for the compilers that try it, which starts at 0. */
+uint8_t ls_cache_order_attempts(int file);
+void ls_cache_set_order_attempts(int file, uint8_t attempts);
+
 /* The name of a source's copy is its key in hexadecimal, and then this suffix. */
 #define LS_CACHE_SOURCE_SUFFIX ".cl"
 
@@ -38,7 +45,8 @@ void ls_cache_fill_order(int file, const struct ls_cache_key *key, struct ls_spa
 bool ls_cache_put_source(struct ls_span source, struct ls_bytes *path);
 
 struct ls_cache_usage {
-    uint64_t entries, bytes;
+    uint64_t entries; /* of compiled code, so neither orders, notes nor sources */
+    uint64_t bytes;   /* of all the files */
 };
 
 /* Appends the folder's path. Returns false if there is neither XDG_CACHE_HOME nor HOME. */

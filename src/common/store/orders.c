@@ -15,6 +15,9 @@ enum { EXCLUSIVE_BYTE, BUSY_BYTE };
 /* A longer backlog is dropped, since the programs that come after it would wait too long. */
 enum { MAX_RECORDS = 512 };
 
+/* The values of an order's count of attempts. */
+enum { HOPELESS = 3, REFUSED = UINT8_MAX };
+
 struct record {
     struct ls_cache_key order;
     uint64_t weight; /* 0 once it has been taken */
@@ -51,6 +54,28 @@ bool ls_order_is_busy(int order)
 {
     struct flock probe = {.l_type = F_WRLCK, .l_start = BUSY_BYTE, .l_len = 1};
     return fcntl(order, F_OFD_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+}
+
+void ls_order_note_attempt(int order)
+{
+    uint8_t attempts = ls_cache_order_attempts(order);
+    if (attempts < HOPELESS)
+        ls_cache_set_order_attempts(order, attempts + 1);
+}
+
+void ls_order_refuse(int order)
+{
+    ls_cache_set_order_attempts(order, REFUSED);
+}
+
+bool ls_order_is_refused(int order)
+{
+    return ls_cache_order_attempts(order) == REFUSED;
+}
+
+bool ls_order_is_hopeless(int order)
+{
+    return ls_cache_order_attempts(order) >= HOPELESS;
 }
 
 static bool append(int backlog, const struct record *record)
@@ -105,7 +130,8 @@ int ls_backlog_take(int backlog)
     do {
         for (struct ls_cache_key key; strike_heaviest(backlog, &key);) {
             int order = ls_cache_open(&key, O_RDWR);
-            if (order >= 0 && ls_cache_is_order(order) && !ls_order_is_busy(order))
+            if (order >= 0 && ls_cache_is_order(order) && !ls_order_is_busy(order) &&
+                !ls_order_is_hopeless(order))
                 return order;
             if (order >= 0)
                 close(order);

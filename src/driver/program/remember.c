@@ -19,6 +19,14 @@ static bool find_key(const struct ls_request *request, struct ls_span topic,
     return ls_setting(LS_SETTING_CACHE_SIZE) != 0 && ls_request_key(request, topic, key) == 0;
 }
 
+static bool find_note(const struct ls_request *request, struct ls_span topic,
+                      struct ls_cache_key *key)
+{
+    bool found = find_key(request, topic, key);
+    key->is_note = true;
+    return found;
+}
+
 bool ls_recall(const struct ls_request *request, struct ls_compiled *compiled)
 {
     *compiled = (struct ls_compiled){0};
@@ -81,6 +89,10 @@ static bool claim_order(int order, struct ls_handover handover)
  * descriptor is closed early, since the host may close it and reuse its number meanwhile. */
 static bool is_refused(int order, struct ls_handover handover)
 {
+    if (ls_order_is_refused(order)) {
+        close(order);
+        return true;
+    }
     struct ls_supervisor *supervisor = NULL;
     if (!claim_order(order, handover) ||
         ls_start_background(ls_compiler_path(), LS_ORDER_ARGUMENT, order, LS_PRIORITY_NORMAL,
@@ -114,7 +126,7 @@ static bool find_backlog(const struct ls_request *request, struct ls_cache_key *
 {
     static const char topic[] = "backlog";
     struct ls_request common = {.action = request->action, .target = request->target};
-    return find_key(&common, (struct ls_span){topic, sizeof topic}, key);
+    return find_note(&common, (struct ls_span){topic, sizeof topic}, key);
 }
 
 /* Returns what ls_backlog_add does. */
@@ -126,8 +138,9 @@ static int add_to_backlog(const struct ls_request *request, uint64_t weight)
     int order = place_order(request, &key);
     if (order < 0)
         return -1;
+    bool is_hopeless = ls_order_is_hopeless(order);
     close(order);
-    return ls_backlog_add(&backlog, &key, weight);
+    return is_hopeless ? -1 : ls_backlog_add(&backlog, &key, weight);
 }
 
 bool ls_try_order(const struct ls_request *request, uint64_t weight)
@@ -155,7 +168,7 @@ void ls_order(const struct ls_request *request, uint64_t weight, struct ls_hando
 void ls_remember_choice(const struct ls_request *request, struct ls_span topic, uint32_t choice)
 {
     struct ls_cache_key key;
-    if (find_key(request, topic, &key))
+    if (find_note(request, topic, &key))
         ls_cache_put(&key, (struct ls_span){(const char *)&choice, sizeof choice});
 }
 
@@ -163,7 +176,7 @@ bool ls_recall_choice(const struct ls_request *request, struct ls_span topic, ui
 {
     struct ls_cache_key key;
     struct ls_bytes contents = {0};
-    bool found = find_key(request, topic, &key) && ls_cache_get(&key, &contents) &&
+    bool found = find_note(request, topic, &key) && ls_cache_get(&key, &contents) &&
                  contents.size == sizeof *choice;
     if (found)
         memcpy(choice, contents.data, sizeof *choice);

@@ -12,7 +12,7 @@
 /* The driver keeps a program's source in its cache, under a digest. Build logs call it <source>. */
 static const char *shown_name(const char *path)
 {
-    enum { DIGITS = 2 * sizeof(struct ls_cache_key) };
+    enum { DIGITS = LS_CACHE_KEY_DIGITS };
     const char *name = basename(path);
     bool is_copy = strspn(name, "0123456789abcdef") == DIGITS &&
                    strcmp(name + DIGITS, LS_CACHE_SOURCE_SUFFIX) == 0;
