@@ -2,8 +2,11 @@
  * functions, and the test hands out their variants in the compiler's place. */
 #include "unit.h"
 
+#include "common/os/clock.h"
 #include "driver/device/cpu/kernel/switching.h"
 #include "driver/device/cpu/variant.h"
+
+#include <unistd.h>
 
 enum { GROUPS = 4000, BATCH = 8, GENERAL = 2 };
 
@@ -95,10 +98,39 @@ static void a_launch_switches_and_holds_the_contest_on_the_way(void **state)
     }
 }
 
+static void stall(const struct ls_cpu_group *group)
+{
+    visits[group->id[0]]++;
+    if (group->id[0] == 0)
+        usleep(5000);
+}
+
+/* At the pace of its first group, the launch would take twice the threshold. */
+static void one_slow_step_does_not_make_a_variant_hot(void **state)
+{
+    (void)state;
+    struct ls_variant_policy policy = ls_cpu_variant_policy;
+    policy.remembers = false;
+    codes[GENERAL] = (struct ls_code){.entry = (ls_function *)stall};
+    struct ls_binary binary = {.ir = {"", 0},
+                               .kernels = &(struct ls_kernel_description){.name = "k"}};
+    struct ls_module module = {.binary = &binary};
+    struct ls_variant_set set = {0};
+    ls_variant_set_init(&set, &policy, &module, 0);
+    struct ls_launch_facts facts;
+    ls_clear_facts(&facts);
+    variants[0] = ls_variant_find_or_add(&set, &facts);
+    variants[0]->threshold = (uint64_t)GROUPS * 5 * LS_MILLISECOND / 2;
+    launch(false);
+    assert_false(variants[0]->requested);
+    ls_variant_set_destroy(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_launch_switches_and_holds_the_contest_on_the_way),
+        cmocka_unit_test(one_slow_step_does_not_make_a_variant_hot),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,11 +19,14 @@ static void report(struct ls_switcher *s, uint64_t expected)
     s->unreported = 0;
 }
 
-/* Predicts the rest of the launch from the faster of the last step and the average. */
+/* Predicts the rest of the launch from the fastest of the last two steps and the average. One step
+ * alone may have met a page fault or lost its core, and a compiler that is started in vain takes a
+ * core from the kernels that follow. */
 static uint64_t predict_rest(const struct ls_switcher *s)
 {
     uint64_t total = s->dispatcher->grid.units, done = ls_min(s->units * s->threads, total);
-    uint64_t each = ls_min(s->unit_picoseconds, s->nanoseconds * PICOSECONDS / s->units);
+    uint64_t each = ls_min(ls_min(s->unit_picoseconds, s->earlier_picoseconds),
+                           s->nanoseconds * PICOSECONDS / s->units);
     size_t picoseconds = 0;
     if (s->nanoseconds < TRUSTED_TIME)
         return 0;
@@ -44,6 +47,7 @@ static bool run_general_step(struct ls_switcher *s, struct ls_batch *batch)
     batch->first += units;
     if (nanoseconds < LONG_STEP && units == s->step)
         s->step *= 4;
+    s->earlier_picoseconds = s->units != 0 ? s->unit_picoseconds : 0;
     s->units += units;
     s->nanoseconds += nanoseconds;
     s->unreported += nanoseconds;

@@ -15,11 +15,12 @@ struct ls_switcher {
     bool may_block;             /* as in struct ls_variant_query */
 
     bool holds_contest;
-    bool has_dueled;      /* so its time says little about anything else */
-    uint64_t step;        /* the units to run before looking for the variant again */
-    uint64_t units;       /* that the general code has run on this thread */
-    uint64_t nanoseconds; /* that those took */
-    uint64_t unreported;  /* the part of that time which has not been charged */
+    bool has_dueled;              /* so its time says little about anything else */
+    uint64_t step;                /* the units to run before looking for the variant again */
+    uint64_t units;               /* that the general code has run on this thread */
+    uint64_t nanoseconds;         /* that those took */
+    uint64_t unreported;          /* the part of that time which has not been charged */
+    uint64_t earlier_picoseconds; /* for a unit in the step before the last; 0 if there was none */
 };
 
 /* Returns false if there is no memory for the batch. */
