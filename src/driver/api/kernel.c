@@ -18,6 +18,8 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
     struct ls_error error;
     if (validate_program(&call, program) && ls_validate_not_null(&call, "kernel_name", kernel_name))
         ls_propagate(&call, ls_kernel_create(program, kernel_name, &kernel, &error), &error);
+    if (kernel)
+        ls_kernel_prepare(kernel);
     return ls_with_errcode(&call, kernel, errcode_ret);
 }
 

@@ -104,6 +104,16 @@ int ls_kernel_create(cl_program program, const char *name, cl_kernel *kernel,
     return ls_return_or_release(made, code, kernel);
 }
 
+void ls_kernel_prepare(cl_kernel kernel)
+{
+    for (size_t i = 0; i < kernel->program->device_count; i++) {
+        const struct ls_kernel_code *code = &kernel->codes[i];
+        struct ls_module *module = code->artifact ? code->artifact->module : NULL;
+        if (module && module->device->ops->prepare)
+            module->device->ops->prepare(module, code->index);
+    }
+}
+
 int ls_kernel_clone(cl_kernel original, cl_kernel *kernel, struct ls_error *error)
 {
     const struct ls_kernel_description *description = original->description;

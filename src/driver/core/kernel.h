@@ -44,3 +44,6 @@ void ls_kernel_bind(cl_kernel kernel, cl_uint index, const void *value, struct l
  * if that overflows. If `block` is not NULL, the offsets of the `local` arguments are stored in
  * it. */
 size_t ls_kernel_lay_out_local(cl_kernel kernel, const struct ls_kernel_code *code, char *block);
+
+/* Lets the devices make the kernel ready to launch, which may take as long as a build. */
+void ls_kernel_prepare(cl_kernel kernel);

@@ -114,6 +114,10 @@ struct ls_device_ops {
      * `finished` takes no lock. This returns when it holds, or when the thread had better sleep. */
     void (*assist)(struct ls_stream *stream, bool (*finished)(void *argument), void *argument);
 
+    /* Optional. The program has asked for this kernel by name, so it is likely to launch it. The
+     * device may do now what the first launch would wait for. A failure is left for that launch. */
+    void (*prepare)(struct ls_module *module, unsigned kernel);
+
     /* Optional. A host thread has slept for another LS_OVERDUE_SECONDS while waiting for one of the
      * stream's submissions. If kernels are stuck, the device says why through a `notify`. */
     void (*overdue)(struct ls_stream *stream);

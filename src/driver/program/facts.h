@@ -38,6 +38,7 @@ struct ls_variant_query {
     bool is_trivial;   /* the launch is too short to be worth timing */
     bool may_block;    /* this thread may use files, since no enqueue call is waiting for it */
     size_t code_bytes; /* of the general code, which tells how long a compilation will take */
+    bool gains_little; /* neither the general code nor the variant can run this launch in lanes */
 
     /* The values that the compiler could make use of. */
     uint32_t stable_mask;      /* for LS_FACT_STABLE_VALUES: a bit for each argument */

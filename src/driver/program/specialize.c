@@ -66,9 +66,11 @@ static struct ls_variant *select_by_time(struct selector *s)
     if (!variant)
         return NULL;
     const struct ls_variant_policy *policy = variant->policy;
+    enum { SMALL_GAIN = 4 }; /* it takes this many times as long to repay the compilation */
     if (variant->threshold == 0)
         variant->threshold =
-            policy->threshold + (s->query->code_bytes * policy->threshold_per_byte);
+            (policy->threshold + (s->query->code_bytes * policy->threshold_per_byte)) *
+            (s->query->gains_little ? SMALL_GAIN : 1);
     if (s->eager)
         compile_now(s, variant);
     else if (policy->remembers && s->query->may_block)
@@ -161,6 +163,17 @@ struct ls_variant *ls_find_general_variant(const struct ls_variant_set *set,
     struct ls_launch_facts facts;
     describe_general(&facts, kind);
     return ls_variant_find(set, &facts);
+}
+
+struct ls_variant *ls_recall_general_variant(struct ls_variant_set *set,
+                                             struct ls_general_kind kind)
+{
+    struct ls_launch_facts facts;
+    describe_general(&facts, kind);
+    struct ls_variant *variant = ls_variant_find_or_add(set, &facts);
+    if (variant && set->policy->remembers)
+        ls_variant_recall(variant);
+    return variant;
 }
 
 bool ls_anticipate_general_variant(struct ls_variant_set *set, struct ls_general_kind kind)

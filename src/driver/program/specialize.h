@@ -48,6 +48,10 @@ bool ls_anticipate_general_variant(struct ls_variant_set *set, struct ls_general
 struct ls_variant *ls_find_general_variant(const struct ls_variant_set *set,
                                            struct ls_general_kind kind);
 
+/* Does the same, but adds the record and looks in the kernel cache. NULL means a lack of memory. */
+struct ls_variant *ls_recall_general_variant(struct ls_variant_set *set,
+                                             struct ls_general_kind kind);
+
 /* Time that other code has run in a variant's place, added up over the threads. */
 struct ls_charge {
     uint64_t spent;    /* since the last charge */

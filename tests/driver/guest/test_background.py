@@ -171,6 +171,23 @@ class Background(GuestTest):
         self.let_compilers_finish()
         self.assertEqual(order.read_bytes()[:7], b"a reply")
 
+    def test_an_order_that_the_compiler_refuses_is_not_tried_in_later_runs(self):
+        self.separately(lambda: self.start_a_compiler(BRIEF))
+        [order] = list_orders(self.cache)
+        with order.open("r+b") as file:
+            file.seek(8)  # the count of attempts follows the tag
+            file.write(b"\xff")
+        self.let_compilers_finish()
+        runs = self.compiler_runs()
+
+        def run():
+            self.prepare()
+            for rounds in [BRIEF] * 10 + [LONG]:
+                self.spin(rounds)
+
+        self.separately(run)
+        self.assertEqual(self.compiler_runs(), runs)
+
     def test_a_running_program_switches_to_the_variant(self):
         self.start_a_compiler(BRIEF)
         before = count_code_mappings()
@@ -191,20 +208,43 @@ class Background(GuestTest):
         before = count_code_mappings()
         wait_until(lambda: self.spin(BRIEF * 10) or count_code_mappings() > before)
 
-    def test_deferred_kernels_are_compiled_ahead_and_only_once(self):
+    def build_deferred_kernels(self):
         steps = "".join(f"x = x * {2 * j + 3}u + (x >> {j % 13 + 1});" for j in range(100))
         source = "".join(
             f"kernel void k{i}(global uint *v) {{ uint x = *v; {steps} v[1] = x; *v = {i}; }}"
             for i in range(12)
         )
+        return cl.Program(self.context, source).build()
+
+    def check_compiles_ahead_and_only_once(self, make_kernels):
         self.gate.touch()
         self.open(LOCKSTEP_THREADS="2", LOCKSTEP_SPECIALIZE="never")
-        program, data = cl.Program(self.context, source).build(), self.upload(np.ones(2, np.int32))
-        for i in range(12):
-            cl.Kernel(program, f"k{i}")(self.queue, (1,), None, data)
+        data = self.upload(np.ones(2, np.int32))
+        for i, kernel in enumerate(make_kernels(self.build_deferred_kernels())):
+            kernel(self.queue, (1,), None, data)
             self.assertEqual(self.download(data)[0], i)
         self.assertEqual(self.compiler_runs(), 1 + 12)
         self.assertGreater(len(self.compilers()), 0)
+
+    def test_deferred_kernels_are_compiled_ahead_and_only_once(self):
+        self.check_compiles_ahead_and_only_once(
+            lambda program: (cl.Kernel(program, f"k{i}") for i in range(12))
+        )
+
+    def test_so_are_those_that_are_made_all_together(self):
+        self.check_compiles_ahead_and_only_once(lambda program: program.all_kernels())
+
+    def test_a_kernel_that_is_asked_for_by_name_is_compiled_before_its_launch(self):
+        self.gate.touch()
+        self.open(LOCKSTEP_THREADS="1", LOCKSTEP_SPECIALIZE="never")
+        program, data = self.build_deferred_kernels(), self.upload(np.ones(2, np.int32))
+        program.all_kernels()
+        self.assertEqual(self.compiler_runs(), 1)
+        kernel = cl.Kernel(program, "k5")
+        self.assertEqual(self.compiler_runs(), 2)
+        kernel(self.queue, (1,), None, data)
+        self.assertEqual(self.download(data)[0], 5)
+        self.assertEqual(self.compiler_runs(), 2)
 
 
 if __name__ == "__main__":

@@ -446,6 +446,22 @@ static void a_compilation_of_another_process_is_repeated_only_later(void **state
     destroy(p);
 }
 
+static void a_variant_that_gains_little_gets_hot_later(void **state)
+{
+    (void)state;
+    struct program *p = create(&by_time);
+    struct ls_launch work = {&p->module, .range = {1, .global = {1, 1, 1}}};
+    struct ls_variant_query query = {.launch = &work, .size = {1, 1, 1}, .gains_little = true};
+    struct ls_selection selection;
+    struct ls_error error;
+    assert_int_equal(ls_select_variant(&p->set, &query, &selection, &error), CL_SUCCESS);
+    charge(selection.variant, by_time.threshold);
+    assert_false(selection.variant->requested);
+    charge(selection.variant, 10 * by_time.threshold);
+    assert_true(selection.variant->requested);
+    destroy(p);
+}
+
 static bool has_no_fallback(const struct ls_launch *work)
 {
     (void)work;
@@ -549,6 +565,7 @@ int main(void)
         cmocka_unit_test(a_kernel_gets_only_so_many_orders),
         cmocka_unit_test(a_launch_that_will_be_long_requests_at_once),
         cmocka_unit_test(a_compilation_of_another_process_is_repeated_only_later),
+        cmocka_unit_test(a_variant_that_gains_little_gets_hot_later),
         cmocka_unit_test(a_launch_takes_the_code_that_was_compiled_ahead),
         cmocka_unit_test(the_fastest_alternative_wins_and_is_remembered),
         cmocka_unit_test(an_alternative_that_cannot_be_compiled_loses),

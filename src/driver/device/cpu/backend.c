@@ -56,6 +56,7 @@ static const struct ls_device_ops ops = {
     .close_stream = ls_cpu_close_stream,
     .submit = ls_cpu_submit,
     .assist = ls_cpu_assist,
+    .prepare = ls_cpu_prepare,
     .overdue = ls_cpu_overdue,
     .partition = partition,
     .release_part = release_part,

@@ -173,6 +173,7 @@ static int choose_variant(struct run *run, bool wide, struct ls_error *error)
         .has_loops = general->traits.steps == 0,
         .is_trivial = !run->is_timed,
         .may_block = run->may_block,
+        .gains_little = general->traits.lanes == 1 && ls_has_few_items(run->launch),
         .code_bytes = general->size,
         .stable_mask = general->traits.specializable,
     };

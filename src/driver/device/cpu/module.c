@@ -1,6 +1,7 @@
 #include "driver/device/cpu/module.h"
 
 #include "common/base/checked.h"
+#include "common/os/clock.h"
 #include "driver/check/check.h"
 #include "driver/device/cpu/channels/design.h"
 #include "driver/device/cpu/elf/relocate.h"
@@ -60,6 +61,30 @@ void ls_compile_ahead(struct ls_module *base, unsigned awaited, bool few_items)
         ahead += kernel->description->deferred && !kernel->was_launched &&
                  ls_anticipate_general_variant(&kernel->variants, kind);
     }
+}
+
+/* Programs time their launches, often only once, and tune themselves by the result. So the wait for
+ * the compiler is better spent while they set up. */
+void ls_cpu_prepare(struct ls_module *base, unsigned index)
+{
+    struct ls_cpu_kernel *kernel = ls_cpu_kernel(base, index);
+    if (kernel->is_compiled || kernel->was_launched)
+        return;
+    struct ls_variant *general =
+        ls_recall_general_variant(&kernel->variants, (struct ls_general_kind){0});
+    if (!general || ls_variant_has_failed(general))
+        return;
+    /* Kernels differ much in size, so the other cores may finish several during this one. */
+    enum { PAUSE = 4 * LS_MILLISECOND };
+    if (!general->code)
+        ls_variant_request(general, false);
+    while (ls_variant_is_compiling(general)) {
+        ls_compile_ahead(base, index, false);
+        ls_variant_await(general, PAUSE);
+    }
+    struct ls_error ignored;
+    if (ls_variant_require(general, &ignored) == CL_SUCCESS)
+        kernel->is_compiled = kernel->was_launched = true;
 }
 
 static int create_variables(struct ls_cpu_module *module, struct ls_error *error)

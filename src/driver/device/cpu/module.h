@@ -14,7 +14,7 @@ struct ls_cpu_kernel {
     const struct ls_kernel_description *description;
     struct ls_code code;      /* unless it is deferred */
     atomic_bool is_compiled;  /* an ordinary launch need not wait for the compiler */
-    atomic_bool was_launched; /* set only if it is deferred */
+    atomic_bool was_launched; /* or prepared; set only if it is deferred */
     atomic_bool has_fallen_back;
     _Atomic uint64_t item_picoseconds; /* in a recent launch; 0 before the first */
     struct ls_traversal_timings timings[LS_TIMING_SLOTS];
@@ -34,12 +34,15 @@ int ls_cpu_load(struct ls_device *device, const struct ls_binary *binary, struct
                 struct ls_error *error);
 void ls_cpu_unload(struct ls_module *base);
 
+/* Compiles the kernel if it is deferred, and waits for that. */
+void ls_cpu_prepare(struct ls_module *base, unsigned index);
+
 /* Finds a kernel's fallback code, and loads it on first use. Returns false if there is none, or if
  * memory has run out. */
 bool ls_find_fallback(struct ls_module *base, unsigned kernel, struct ls_code *code);
 
-/* A launch of the deferred kernel `awaited` is about to wait for the compiler. This gives the idle
- * cores other deferred kernels to compile, for launches like it. */
+/* A thread waits for the deferred kernel `awaited`. This gives the idle cores other deferred
+ * kernels to compile, for launches like its own. */
 void ls_compile_ahead(struct ls_module *base, unsigned awaited, bool few_items);
 
 static inline struct ls_cpu_kernel *ls_cpu_kernel(struct ls_module *module, unsigned index)
