@@ -166,6 +166,13 @@ LLVMValueRef ls_pointer_root(LLVMValueRef pointer)
     return pointer;
 }
 
+LLVMValueRef ls_without_bit_casts(LLVMValueRef value)
+{
+    while (LLVMIsABitCastInst(value))
+        value = LLVMGetOperand(value, 0);
+    return value;
+}
+
 LLVMValueRef ls_skip_phis(LLVMValueRef instruction)
 {
     while (LLVMIsAPHINode(instruction))

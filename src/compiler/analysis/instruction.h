@@ -73,6 +73,8 @@ void ls_address_terms(LLVMTargetDataRef layout, LLVMValueRef gep, struct ls_addr
 /* What `pointer` is an offset or a cast from. */
 LLVMValueRef ls_pointer_root(LLVMValueRef pointer);
 
+LLVMValueRef ls_without_bit_casts(LLVMValueRef value);
+
 /* The first instruction from this one on that is not a phi. */
 LLVMValueRef ls_skip_phis(LLVMValueRef instruction);
 

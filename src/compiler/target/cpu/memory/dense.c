@@ -195,7 +195,8 @@ static LLVMValueRef blended_access(const struct ls_simd *s, const struct ls_tran
     return NULL;
 }
 
-/* Some lane is active, so its page can be read, whatever else lies in it. */
+/* A load runs only if some lane is active. If its whole span lies in that lane's page, it can be
+ * read without a mask, even beyond the buffer. */
 static LLVMValueRef lies_in_one_page(const struct ls_simd *s, LLVMValueRef start, unsigned bytes)
 {
     LLVMBuilderRef b = s->builder;

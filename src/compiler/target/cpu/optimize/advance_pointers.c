@@ -10,8 +10,11 @@
 #include "compiler/ir/pass.h"
 #include "compiler/target/cpu/plan/plan.h"
 
-/* A valid index is this far from wrapping, even into bytes. */
+/* Even a valid index of bytes is below LS_CPU_NARROW_LIMIT. So neither a step nor the constants of
+ * two indices can make it wrap. */
 enum { MAX_CONSTANT = 1 << 19, MAX_TERMS = 8 };
+_Static_assert(2 * MAX_TERMS * MAX_CONSTANT <= INT32_MAX - LS_CPU_NARROW_LIMIT,
+               "an index may wrap");
 
 /* A 32-bit index, as a loop's counter plus values that the loop does not change plus a constant. */
 struct index {
@@ -72,7 +75,7 @@ static LLVMValueRef build_iteration(LLVMBuilderRef b, LLVMValueRef counter, unsi
     return iteration;
 }
 
-/* Whether `value` sign-extends such an index. */
+/* Whether `value` sign-extends an index of that form, which is then stored in `*index`. */
 static bool is_extended_index(const struct ls_flow *flow, const struct ls_node *header,
                               LLVMValueRef value, struct index *index)
 {
@@ -84,7 +87,7 @@ static bool is_extended_index(const struct ls_flow *flow, const struct ls_node *
            index->counter;
 }
 
-/* Whether such an index is all that the loop changes in the access's address. */
+/* Whether one extended index is all that the loop changes in the access's address. */
 static bool find_index(const struct ls_flow *flow, const struct ls_node *header,
                        LLVMValueRef access, struct index *index)
 {
@@ -140,6 +143,7 @@ static LLVMValueRef build_wide(const struct ls_plan *plan, const struct ls_node 
                            LLVMBuildNSWMul(b, iteration, ls_integer(i64, index->step), ""), "");
 }
 
+/* `valid` is the index of an access that is made in every iteration. */
 static void advance(const struct ls_plan *plan, const struct ls_node *header,
                     const struct index *valid)
 {

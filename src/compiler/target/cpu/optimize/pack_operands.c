@@ -209,7 +209,7 @@ static void pack(const struct ls_plan *plan, const struct loop *l)
     ls_copy_blocks(b, body, "fill", &copies);
 
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(header));
-    ls_build_before(b, l->loads.items[0]);
+    ls_build_before(b, l->loads.items[0]); /* for its source line */
     LLVMPositionBuilderAtEnd(b, header);
     LLVMValueRef tag =
         build_element(b, LLVMGetParam(plan->function, LS_CPU_SCRATCH),
@@ -236,7 +236,8 @@ static void pack(const struct ls_plan *plan, const struct loop *l)
     }
 }
 
-/* Whether it is such an access to a panel or a tag. Nothing else is in the frame yet. */
+/* Whether it accesses a panel or a tag, since nothing else is in the frame yet. `kind` is LLVMLoad
+ * or LLVMStore. */
 static bool accesses_frame(const struct ls_plan *plan, LLVMValueRef instruction, LLVMOpcode kind)
 {
     return ls_opcode(instruction) == kind && ls_pointer_root(ls_accessed_pointer(instruction)) ==

@@ -7,8 +7,10 @@
 /* Whether it is a global or a local id in dimension 1. */
 bool ls_is_row_id(LLVMValueRef value);
 
-/* Whether that is possible within `*budget` instructions, which are then taken from the budget. */
+/* Whether the value can be recomputed within `*budget` instructions, which are then taken from the
+ * budget. */
 bool ls_can_recompute(LLVMValueRef value, unsigned *budget);
 
-/* Builds the value that the work-item `row` rows further on would have. */
+/* Builds the value that the work-item `row` rows further on would have. It may be poison
+ * where the original would not have been reached, so freeze what a branch takes from it. */
 LLVMValueRef ls_recompute(LLVMBuilderRef builder, LLVMValueRef value, unsigned row);

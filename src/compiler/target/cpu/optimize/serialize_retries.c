@@ -10,13 +10,6 @@
 #include "compiler/target/cpu/optimize/outline.h"
 #include "compiler/target/cpu/plan/plan.h"
 
-static LLVMValueRef without_bit_casts(LLVMValueRef value)
-{
-    while (LLVMIsABitCastInst(value))
-        value = LLVMGetOperand(value, 0);
-    return value;
-}
-
 static bool is_member(LLVMValueRef value, LLVMValueRef exchange, unsigned member)
 {
     return LLVMIsAExtractValueInst(value) && LLVMGetOperand(value, 0) == exchange &&
@@ -58,10 +51,10 @@ static bool expects_value_seen(const struct ls_flow *flow, const struct ls_node 
                                LLVMValueRef exchange)
 {
     LLVMValueRef pointer = ls_accessed_pointer(exchange);
-    LLVMValueRef expected = without_bit_casts(LLVMGetOperand(exchange, 1));
+    LLVMValueRef expected = ls_without_bit_casts(LLVMGetOperand(exchange, 1));
     if (LLVMIsAPHINode(expected) && LLVMGetInstructionParent(expected) == header->block) {
         LLVMValueRef first = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(expected, 0));
-        expected = without_bit_casts(
+        expected = ls_without_bit_casts(
             LLVMGetIncomingValue(expected, !ls_loop_contains(flow, header, first)));
     }
     bool reloads = LLVMIsALoadInst(expected) && ls_accessed_pointer(expected) == pointer;

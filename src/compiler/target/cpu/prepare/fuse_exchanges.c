@@ -41,13 +41,6 @@ static LLVMAtomicOrdering ordering_of(struct pair pair)
     return relaxed ? LLVMAtomicOrderingMonotonic : LLVMAtomicOrderingSequentiallyConsistent;
 }
 
-static LLVMValueRef without_bit_casts(LLVMValueRef value)
-{
-    while (LLVMIsABitCastInst(value))
-        value = LLVMGetOperand(value, 0);
-    return value;
-}
-
 /* Moves what does not depend on the taken value before the pair. */
 static void hoist_independent(LLVMBuilderRef b, struct pair pair)
 {
@@ -76,8 +69,8 @@ static bool lies_within(struct pair pair, LLVMValueRef value)
 }
 
 /* A program can build a lock from any update whose old value it sees. After fusing, find-locks
- * would not know that lock, so no loop around the pair may learn the value. The innermost one tests
- * only the second exchange, and outer loops are not examined but refused. */
+ * would not recognize that lock. So in a loop the old value may serve only to compute the new one.
+ * Code after the loop may use it, unless that code could be in an outer loop. */
 static bool may_be_lock(const struct ls_flow *flow, struct pair pair)
 {
     const struct ls_node *node = ls_node_of(flow, LLVMGetInstructionParent(pair.take));
@@ -105,13 +98,13 @@ static bool may_be_lock(const struct ls_flow *flow, struct pair pair)
 /* If the pair adds or subtracts a float, builds that update and returns the value that it found. */
 static LLVMValueRef build_sum(LLVMBuilderRef b, struct pair pair)
 {
-    LLVMValueRef sum = without_bit_casts(LLVMGetOperand(pair.put, 1));
+    LLVMValueRef sum = ls_without_bit_casts(LLVMGetOperand(pair.put, 1));
     bool adds = ls_opcode(sum) == LLVMFAdd;
     if ((!adds && ls_opcode(sum) != LLVMFSub) || ls_is_vector(LLVMTypeOf(sum)))
         return NULL;
-    unsigned side = adds && without_bit_casts(LLVMGetOperand(sum, 1)) == pair.take;
+    unsigned side = adds && ls_without_bit_casts(LLVMGetOperand(sum, 1)) == pair.take;
     LLVMValueRef operand = LLVMGetOperand(sum, !side);
-    if (without_bit_casts(LLVMGetOperand(sum, side)) != pair.take || lies_within(pair, operand))
+    if (ls_without_bit_casts(LLVMGetOperand(sum, side)) != pair.take || lies_within(pair, operand))
         return NULL;
     ls_build_before(b, pair.take);
     LLVMValueRef found =
