@@ -80,7 +80,7 @@ static bool send(struct ls_schedule *schedule, unsigned node, unsigned a, unsign
         elsewhere = true;
         changed |= add(&to->waiting, other);
     }
-    bool brings_lanes = a == next && b == NONE && !(from->unguarded && from->may_be_empty);
+    bool brings_lanes = a == next && b == NONE;
     changed |= raise_flag(&to->may_be_empty, elsewhere && !brings_lanes);
 
     if (a != NONE)
@@ -98,7 +98,7 @@ bool ls_schedule_advance(struct ls_schedule *schedule, unsigned node)
         return false;
 
     bool changed = false;
-    if (step->may_be_empty && !step->unguarded)
+    if (step->may_be_empty)
         changed |= send(schedule, node, NONE, NONE);
     if (step->divergent)
         return changed | send(schedule, node, ls_destination(schedule, node, 0),

@@ -17,7 +17,6 @@ struct ls_step {
     /* The caller sets these three, and the schedule derives the rest. */
     bool divergent; /* lanes may disagree on the branch */
     bool stops;     /* lanes go from here to the end node, whatever the successor */
-    bool unguarded; /* the block runs even if no lane is there */
 
     bool reached;
     bool may_be_empty;          /* control can arrive while no lane is here */

@@ -179,8 +179,6 @@ const struct ls_costs ls_default_costs = {
     /* A larger constant may cancel against the index, so it must wrap with it. */
     .cpu.max_base_offset = 1 << 20,
 
-    /* Running so few for nothing is cheaper than a branch that is hard to predict. */
-    .cpu.max_unguarded_instructions = 8,
     /* More would cost more than a load from the frame. */
     .cpu.max_recomputed_instructions = 10,
     /* What the whole group shares is later moved out of the loop over chunks. */

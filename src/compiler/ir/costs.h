@@ -118,7 +118,6 @@ struct ls_cpu_costs {
     unsigned max_base_offset;       /* in bytes, that narrow-addresses adds to the base */
 
     /* vectorize */
-    unsigned max_unguarded_instructions;  /* in a pure block that runs even if no lane is active */
     unsigned max_recomputed_instructions; /* for a value that is recomputed after a barrier */
     unsigned
         uniform_instructions_per_varying; /* uniform instructions that count as one of the above */

@@ -9,10 +9,6 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* A short, pure block runs without a test of whether any lane is active. */
-LS_DEFINE_PASS(ls_speculate_blocks_pass, .name = "speculate-blocks", .targets = LS_FOR_CPU,
-               .optional = true);
-
 struct region_builder {
     struct ls_emitter e;
     struct ls_region *region;
@@ -23,21 +19,6 @@ struct region_builder {
     struct ls_frontier frontier;
 };
 
-static bool may_speculate(const struct ls_plan *plan, const struct ls_node *node,
-                          const struct ls_step *step)
-{
-    if (!ls_is_enabled(plan->c, &ls_speculate_blocks_pass) || !node->block ||
-        (node->successor_count == 2 && !step->divergent))
-        return false;
-    unsigned count = 0;
-    LLVMValueRef last = LLVMGetBasicBlockTerminator(node->block);
-    for (LLVMValueRef i = ls_first_instruction(node); i != last; i = LLVMGetNextInstruction(i))
-        if (!LLVMIsAPHINode(i) &&
-            (!ls_is_pure(i) || ++count > plan->costs->max_unguarded_instructions))
-            return false;
-    return true;
-}
-
 static struct ls_schedule schedule_region(const struct ls_plan *plan, unsigned entry)
 {
     const struct ls_shapes *shapes = plan->shapes;
@@ -46,7 +27,6 @@ static struct ls_schedule schedule_region(const struct ls_plan *plan, unsigned e
         struct ls_step *step = &schedule.steps[n];
         step->divergent = shapes->schedule.steps[n].divergent;
         step->stops = ls_barrier_of(&shapes->flow->nodes[n]);
-        step->unguarded = may_speculate(plan, &shapes->flow->nodes[n], step);
     }
     ls_schedule_complete(&schedule);
     return schedule;
@@ -118,7 +98,7 @@ static void begin_node(struct region_builder *r, unsigned index)
     struct ls_lane_set lanes = ls_begin_node(&r->frontier, index);
     e->source_block = node->block;
     e->mask = step->waiting.count ? lanes.values[0] : r->entry_mask;
-    if (step->may_be_empty && !step->unguarded) {
+    if (step->may_be_empty) {
         LLVMValueRef any = ls_any(&e->s, e->mask);
         LLVMBasicBlockRef body = ls_new_block(&e->s, "active");
         LLVMBasicBlockRef past = ls_continue_with(&r->frontier, NULL, 0);

@@ -34,9 +34,11 @@ static enum ls_cache_hint choose(const struct ls_plan *plan, const struct ls_nod
         (kind != LS_ACCESS_CONTIGUOUS && kind != LS_ACCESS_SHUFFLED))
         return LS_NO_HINT;
     const struct ls_node *header = ls_header_around(node);
+    bool strides = header && ls_strides_by_items(plan->shapes, header);
+    /* An inverted loop down columns reads several rows at once, and hints only slow that down. */
     if (header && ls_loop_synchronizes(plan->shapes->flow, header))
-        return plan->inverted ? LS_PREFETCH_LATER_CHUNK : LS_NO_HINT;
-    if (header && ls_strides_by_items(plan->shapes, header))
+        return plan->inverted && strides ? LS_PREFETCH_LATER_CHUNK : LS_NO_HINT;
+    if (strides)
         return ls_loop_contains(plan->shapes->flow, header, pointer) ? LS_PREFETCH_LATER_ITERATION
                                                                      : LS_NO_HINT;
     return large && !header ? LS_PREFETCH_LATER_CHUNK : LS_NO_HINT;
