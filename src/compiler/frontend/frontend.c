@@ -1,5 +1,7 @@
 #include "compiler/frontend/frontend.h"
 
+#include "compiler/frontend/portable/prune.h"
+
 void ls_run_frontend(struct ls_compilation *c)
 {
     enum ls_action action = c->request.action;
@@ -20,6 +22,9 @@ void ls_run_frontend(struct ls_compilation *c)
     binary->kind = action == LS_ACTION_COMPILE ? LS_BINARY_OBJECT
                    : options.create_library    ? LS_BINARY_LIBRARY
                                                : LS_BINARY_EXECUTABLE;
-    if (action != LS_ACTION_VARIANT)
-        ls_save_module(c);
+    if (action == LS_ACTION_VARIANT)
+        return;
+    if (binary->kind == LS_BINARY_EXECUTABLE)
+        ls_run_pass(c, &ls_prune_pass);
+    ls_save_module(c);
 }

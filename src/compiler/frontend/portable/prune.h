@@ -1,0 +1,5 @@
+#pragma once
+
+#include "compiler/ir/pass.h"
+
+extern const struct ls_pass ls_prune_pass;
