@@ -45,6 +45,11 @@ static void choose_strategy(struct ls_compilation *c, struct ls_kernel_descripti
                     ratio <= plan->costs->max_close_percent;
     if (plan->is_variant && is_close && ls_offer_alternative(plan))
         plan->alone = !plan->alone;
+    /* A program waits for a deferred kernel's general code, and one lane compiles several times
+     * faster. Unless lanes clearly win, they are left to the variant. */
+    if (!plan->is_variant && is_close && c->request.action == LS_ACTION_VARIANT &&
+        !c->request.variant.wide)
+        plan->alone = true;
     if (plan->alone)
         plan->lanes = 1;
     ls_remark(c, plan->function,
