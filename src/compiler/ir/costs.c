@@ -141,6 +141,8 @@ const struct ls_costs ls_default_costs = {
     .cpu.max_weighed_loop_depth = 4,
     /* A longer copy would add more code than its loop costs. */
     .cpu.max_copy_pieces = 16,
+    /* A call of memset, with the registers that it spills, costs a few dozen stores. */
+    .cpu.min_fill_length = 64,
     /* With more, the pieces cost more than contiguous lanes save. */
     .cpu.max_interleaved_pieces = 3,
 

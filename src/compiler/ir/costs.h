@@ -93,6 +93,7 @@ struct ls_cpu_costs {
     unsigned loop_weight;            /* the iterations that a loop is assumed to run */
     unsigned max_weighed_loop_depth; /* beyond which a loop weighs no more */
     unsigned max_copy_pieces;        /* of a copy that is done without a loop */
+    unsigned min_fill_length;        /* elements that a loop clears, from which it becomes a call */
     unsigned max_interleaved_pieces; /* that an element is split into, on average */
 
     /* unroll-walks */

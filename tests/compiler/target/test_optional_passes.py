@@ -23,6 +23,7 @@ EXERCISES = {
     "branches_nested": ["divide-in-floats", "prove-ranges"],
     "calls_that_are_kept": ["fit-callees", "select-at-joins", "share-members", "share-shapes"],
     "index_regular_except_at_borders": ["tested-accesses", "version-accesses", "window-loads"],
+    "local_memory_cleared_by_all": ["fill-at-once"],
     "loops_over_strides_beyond_the_cache": ["invert-strides", "nontemporal-stores", "prefetch"],
     "members_read_under_conditions": ["hoist-loads", "merge-accesses", "transpose-gathers"],
     "operands_packed_for_many_rows": ["advance-broadcasts", "pack-operands"],

@@ -53,6 +53,7 @@ extern const struct ls_pass ls_vectorize_pass;
 extern const struct ls_pass ls_clean_up_pass;
 
 /* codegen/ readies the entry points for LLVM's back end. */
+extern const struct ls_pass ls_fill_at_once_pass;
 extern const struct ls_pass ls_widen_masks_pass;
 extern const struct ls_pass ls_drop_alignment_pass;
 extern const struct ls_pass ls_drop_lifetimes_pass;

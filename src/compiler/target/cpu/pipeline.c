@@ -164,6 +164,7 @@ static void make_code(struct ls_compilation *c)
     } else {
         vectorize_kernels(c);
         ls_run_pass(c, &ls_clean_up_pass);
+        ls_run_pass(c, &ls_fill_at_once_pass);
         ls_run_pass(c, &ls_widen_masks_pass);
     }
     ls_run_pass(c, &ls_drop_alignment_pass);
