@@ -87,11 +87,16 @@ static LLVMValueRef call_callee(struct ls_emitter *e, LLVMValueRef call)
     LLVMValueRef arguments[count + 1];
     for (unsigned i = 0; i < count; i++) {
         bool exact = ls_is_exact(ls_shape_of(callee->shapes, LLVMGetParam(callee->function, i)));
-        arguments[i] = (exact ? ls_mapped_value : ls_wide_value)(e, LLVMGetOperand(call, i));
+        arguments[i] = ls_pass_value(
+            &e->s, (exact ? ls_mapped_value : ls_wide_value)(e, LLVMGetOperand(call, i)));
     }
-    arguments[count] = e->mask;
-    return LLVMBuildCall2(e->s.builder, LLVMGlobalGetValueType(callee->vector_function),
-                          callee->vector_function, arguments, count + 1, "");
+    arguments[count] = ls_pass_value(&e->s, e->mask);
+    LLVMValueRef result =
+        LLVMBuildCall2(e->s.builder, LLVMGlobalGetValueType(callee->vector_function),
+                       callee->vector_function, arguments, count + 1, "");
+    if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind)
+        return result;
+    return ls_receive_value(&e->s, result, ls_mapped_type(e, call));
 }
 
 LLVMValueRef ls_emit_call(struct ls_emitter *e, LLVMValueRef call)

@@ -243,11 +243,11 @@ static LLVMValueRef declare_callee(const struct ls_emitter *e)
     unsigned count = LLVMCountParams(scalar);
     LLVMTypeRef parameters[count + 1];
     for (unsigned i = 0; i < count; i++)
-        parameters[i] = ls_mapped_type(e, LLVMGetParam(scalar, i));
-    parameters[count] = LLVMTypeOf(ls_full_mask(&e->s));
+        parameters[i] = ls_passed_type(ls_mapped_type(e, LLVMGetParam(scalar, i)));
+    parameters[count] = ls_passed_type(LLVMTypeOf(ls_full_mask(&e->s)));
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(scalar));
     if (LLVMGetTypeKind(result) != LLVMVoidTypeKind)
-        result = ls_wide_type(&e->s, result);
+        result = ls_passed_type(ls_wide_type(&e->s, result));
     LLVMValueRef function = LLVMAddFunction(e->plan->c->module, ls_name(scalar),
                                             LLVMFunctionType(result, parameters, count + 1, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -264,13 +264,13 @@ void ls_emit_callee(struct ls_plan *plan)
                                .schedule = schedule_region(plan, 0)};
     struct ls_emitter *e = &r.e;
     plan->vector_function = e->s.function = declare_callee(e);
-    emit_prologue(&r, LLVMGetLastParam(e->s.function));
-    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(e->s.function));
+    emit_prologue(&r, LLVMGetLastParam(e->s.function)); /* with one lane, it ignores this mask */
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(plan->function));
     if (LLVMGetTypeKind(result) != LLVMVoidTypeKind)
-        e->result = ls_new_variable(&e->s, result);
+        e->result = ls_new_variable(&e->s, ls_wide_type(&e->s, result));
     emit_nodes(&r);
     if (e->result)
-        LLVMBuildRet(e->s.builder, ls_read_variable(&e->s, e->result));
+        LLVMBuildRet(e->s.builder, ls_pass_value(&e->s, ls_read_variable(&e->s, e->result)));
     else
         LLVMBuildRetVoid(e->s.builder);
     ls_run_llvm_on(plan->c, e->s.function, "mem2reg");

@@ -63,7 +63,7 @@ LLVMValueRef ls_mapped_value(struct ls_emitter *e, LLVMValueRef value)
         unsigned i = 0;
         while (LLVMGetParam(e->plan->function, i) != value)
             i++;
-        return LLVMGetParam(e->s.function, i);
+        return ls_receive_value(&e->s, LLVMGetParam(e->s.function, i), ls_mapped_type(e, value));
     }
     if (!LLVMIsAInstruction(value))
         return value;

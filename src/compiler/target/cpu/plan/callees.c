@@ -15,7 +15,7 @@ static void follow(struct ls_plan *callee, const struct ls_plan *kernel)
     *callee = *kernel;
     callee->kernel = own.kernel;
     callee->function = own.function;
-    callee->full_chunks = false;
+    callee->full_chunks = kernel->lanes == 1; /* a call runs only if some lane is active */
     callee->shapes = NULL;
     callee->cache_hints = (struct ls_map){0};
 }

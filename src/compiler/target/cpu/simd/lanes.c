@@ -83,6 +83,24 @@ LLVMValueRef ls_read_variable(const struct ls_simd *s, LLVMValueRef variable)
     return LLVMBuildLoad2(s->builder, LLVMGetAllocatedType(variable), variable, "");
 }
 
+LLVMTypeRef ls_passed_type(LLVMTypeRef type)
+{
+    LLVMContextRef context = LLVMGetTypeContext(type);
+    return type == LLVMVectorType(LLVMInt1TypeInContext(context), 1)
+               ? LLVMVectorType(LLVMInt8TypeInContext(context), 1)
+               : type;
+}
+
+LLVMValueRef ls_pass_value(const struct ls_simd *s, LLVMValueRef value)
+{
+    return LLVMBuildZExt(s->builder, value, ls_passed_type(LLVMTypeOf(value)), "");
+}
+
+LLVMValueRef ls_receive_value(const struct ls_simd *s, LLVMValueRef passed, LLVMTypeRef type)
+{
+    return LLVMBuildTrunc(s->builder, passed, type, "");
+}
+
 LLVMBasicBlockRef ls_new_block(const struct ls_simd *s, const char *name)
 {
     return LLVMAppendBasicBlockInContext(s->context, s->function, name);

@@ -29,6 +29,12 @@ struct ls_simd {
 
 LLVMTypeRef ls_wide_type(const struct ls_simd *s, LLVMTypeRef type);
 
+/* With AVX-512, LLVM's back end can fail on a mask of one lane that is an argument or a result. So
+ * such a mask is passed as a byte, and any other value as it is. `type` is the value's own. */
+LLVMTypeRef ls_passed_type(LLVMTypeRef type);
+LLVMValueRef ls_pass_value(const struct ls_simd *s, LLVMValueRef value);
+LLVMValueRef ls_receive_value(const struct ls_simd *s, LLVMValueRef passed, LLVMTypeRef type);
+
 LLVMValueRef ls_int(const struct ls_simd *s, unsigned bits, uint64_t value);
 /* A wide integer constant, with one of `values` in each lane. */
 LLVMValueRef ls_lane_constants(const struct ls_simd *s, LLVMTypeRef type, const int64_t *values);
