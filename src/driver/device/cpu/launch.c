@@ -90,7 +90,8 @@ static void partition_range(struct run *run)
         ls_cpu_choose_local_size(run->launch->module, run->launch->kernel, range);
     ls_exchange_dimensions(range, traits->lane_dimension);
     if (traits->ignores_groups) {
-        dispatcher->grid = ls_grid_of_rows(range, run->threads, &dispatcher->specialized_size[0]);
+        dispatcher->grid =
+            ls_grid_of_rows(range, run->threads, traits->lanes, &dispatcher->specialized_size[0]);
         dispatcher->specialized_size[1] = dispatcher->specialized_size[2] = 1;
         if (traits->shares_rows)
             ls_use_blocks(range, run->threads, traits->lanes, &dispatcher->grid,

@@ -66,6 +66,7 @@ static void dispatch_in_random_batches(const struct ls_range *range, struct ls_c
         dispatcher.specialized_size[d] = (uint32_t)range->local[d];
     }
     dispatcher.grid = traits.ignores_groups ? ls_grid_of_rows(range, 1 + random_below(seed, 16),
+                                                              1U << random_below(seed, 5),
                                                               &dispatcher.specialized_size[0])
                                             : ls_grid_of_groups(range);
 
@@ -119,13 +120,30 @@ static void chosen_groups_divide_the_range(void **state)
     }
 }
 
+static size_t unit_of(size_t items, unsigned threads, uint32_t lanes)
+{
+    struct ls_range range = {.dimensions = 1, .global = {items, 1, 1}};
+    uint32_t multiple = 0;
+    return ls_grid_of_rows(&range, threads, lanes, &multiple).size[0];
+}
+
+static void few_items_are_shared_evenly_unless_that_empties_lanes(void **state)
+{
+    (void)state;
+    assert_int_equal(unit_of(22, 2, 1), 4);
+    assert_int_equal(unit_of(22, 2, 8), 8);
+    assert_int_equal(unit_of(130, 2, 1), LS_CPU_MAX_LANES);
+    assert_int_equal(unit_of(65 * 64, 64, 8), 8);
+    assert_int_equal(unit_of(1 << 20, 64, 8), LS_CPU_MAX_LANES);
+}
+
 static void blocks_are_packed_only_if_they_are_high(void **state)
 {
     (void)state;
     struct ls_range range = {.dimensions = 2, .global = {1000, 1000, 1}};
     for (unsigned threads = 1; threads <= 256; threads *= 2) {
         uint32_t size[3] = {0, 1, 1};
-        struct ls_grid grid = ls_grid_of_rows(&range, threads, &size[0]);
+        struct ls_grid grid = ls_grid_of_rows(&range, threads, 8, &size[0]);
         ls_use_blocks(&range, threads, 8, &grid, size);
         assert_int_equal(size[0], 32); /* only 8 items of each row are left to the general code */
         assert_int_equal(size[1], threads <= 32 ? LS_CPU_PACKED_ROWS : LS_CPU_BLOCKED_ROWS);
@@ -133,7 +151,7 @@ static void blocks_are_packed_only_if_they_are_high(void **state)
     }
     range = (struct ls_range){.dimensions = 2, .global = {1 << 20, 8, 1}};
     uint32_t size[3] = {0, 1, 1};
-    struct ls_grid grid = ls_grid_of_rows(&range, 1, &size[0]);
+    struct ls_grid grid = ls_grid_of_rows(&range, 1, 8, &size[0]);
     ls_use_blocks(&range, 1, 8, &grid, size);
     assert_int_equal(size[1], LS_CPU_BLOCKED_ROWS);
 }
@@ -194,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_item_runs_once),
         cmocka_unit_test(the_faster_traversal_wins_whatever_the_guess),
+        cmocka_unit_test(few_items_are_shared_evenly_unless_that_empties_lanes),
         cmocka_unit_test(blocks_are_packed_only_if_they_are_high),
         cmocka_unit_test(an_exchange_moves_the_offset_and_both_sizes),
         cmocka_unit_test(chosen_groups_divide_the_range),

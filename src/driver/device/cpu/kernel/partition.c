@@ -66,12 +66,23 @@ struct ls_grid ls_grid_of_groups(const struct ls_range *range)
     return grid_of(range, range->local);
 }
 
-struct ls_grid ls_grid_of_rows(const struct ls_range *range, unsigned threads, uint32_t *multiple)
+/* Whether units of this many work-items would keep one thread busy well after the others. */
+static bool is_uneven(const struct ls_range *range, unsigned threads, size_t unit)
+{
+    size_t items = ls_count_items(range), even = ls_divide_up(items, threads);
+    size_t in_full_rounds = items / (unit * threads) * unit;
+    size_t most = in_full_rounds + ls_min(items % (unit * threads), unit);
+    return most > even + (even / SHORT_END);
+}
+
+struct ls_grid ls_grid_of_rows(const struct ls_range *range, unsigned threads, uint32_t lanes,
+                               uint32_t *multiple)
 {
     /* A few work-items may each have much to do, and then cores matter more than full vectors. */
     size_t length = range->global[0];
     size_t size[3] = {LS_CPU_MAX_LANES, 1, 1};
-    while (size[0] > 1 && grid_of(range, size).units < threads)
+    while (size[0] > 1 && (grid_of(range, size).units < threads ||
+                           (size[0] > lanes && is_uneven(range, threads, size[0]))))
         size[0] /= 2;
 
     size_t step = size[0];

@@ -16,8 +16,9 @@ struct ls_grid ls_grid_of_groups(const struct ls_range *range);
 
 /* For a kernel that ignores groups, the units are short stretches of single rows, which a thread
  * joins up again. `*multiple` divides the length of each, except perhaps a short one at the end of
- * a row. */
-struct ls_grid ls_grid_of_rows(const struct ls_range *range, unsigned threads, uint32_t *multiple);
+ * a row. `lanes` are those of the general code. */
+struct ls_grid ls_grid_of_rows(const struct ls_range *range, unsigned threads, uint32_t lanes,
+                               uint32_t *multiple);
 
 /* Fills in the fields that all of a launch's groups share. */
 void ls_describe_range(const struct ls_range *range, const struct ls_grid *grid,
