@@ -224,6 +224,6 @@ void ls_forbid_loop_vectorizing(const struct ls_flow *flow, const struct ls_node
 void ls_unroll_by_counts(struct ls_compilation *c, LLVMValueRef function)
 {
     ls_run_llvm_on(c, function,
-                   "loop-unroll<no-peeling;no-partial;no-runtime>,early-cse,"
-                   "instcombine<no-verify-fixpoint>,simplifycfg");
+                   "loop-unroll<no-peeling;no-partial;no-runtime>,early-cse," LS_COMBINE
+                   ",simplifycfg");
 }

@@ -56,6 +56,10 @@ void ls_skip_requested_passes(struct ls_compilation *c);
 /* Whether the pass has not been skipped. */
 bool ls_is_enabled(const struct ls_compilation *c, const struct ls_pass *pass);
 
+/* LLVM's instcombine, for use in a pipeline. Without the option, it ends the process if one round
+ * has not reached a fixed point. */
+#define LS_COMBINE "instcombine<no-verify-fixpoint>"
+
 /* Runs LLVM's function passes on one function, as a step within a pass. */
 void ls_run_llvm_on(struct ls_compilation *c, LLVMValueRef function, const char *pipeline);
 

@@ -53,7 +53,7 @@ static void return_truth_directly(struct ls_compilation *c, LLVMValueRef functio
 static void make_loop(struct ls_compilation *c, LLVMValueRef head)
 {
     ls_run_llvm_on(c, head,
-                   "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,memcpyopt,"
+                   "sroa,early-cse,simplifycfg," LS_COMBINE ",memcpyopt,"
                    "simplifycfg");
     return_truth_directly(c, head);
     ls_run_llvm_on(c, head, "dce,simplifycfg,tailcallelim");

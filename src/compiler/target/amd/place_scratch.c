@@ -69,7 +69,7 @@ static void place_scratch(struct ls_compilation *c, struct ls_kernel_description
         LLVMValueRef offset = ls_integer(LLVMInt32TypeInContext(c->context), (int64_t)total);
         ls_replace(variables.items[i], LLVMConstIntToPtr(offset, LLVMTypeOf(variables.items[i])));
     }
-    ls_run_llvm_on(c, function, "instcombine<no-verify-fixpoint>,early-cse");
+    ls_run_llvm_on(c, function, LS_COMBINE ",early-cse");
 }
 
 LS_DEFINE_PASS(ls_vliw_scratch_pass, .name = "place-scratch", .targets = LS_FOR_AMD,

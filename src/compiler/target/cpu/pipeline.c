@@ -53,7 +53,6 @@ static void set_back_end_options(struct ls_compilation *c)
         ls_set_llvm_option("-disable-machine-licm");
 }
 
-#define COMBINE "instcombine<no-verify-fixpoint>"
 #define UNROLL "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>"
 
 /* Signed sums wrap, but a counter that has just passed its loop's test cannot. That is easiest to
@@ -64,12 +63,12 @@ LS_DEFINE_PASS(ls_prove_ranges_pass, .name = "prove-ranges", .targets = LS_FOR_C
 /* Nothing here may copy a block for some of its predecessors, as jump threading does, since lanes
  * that diverge would then not reconverge. */
 LS_DEFINE_PASS(ls_simplify_pass, .name = "simplify", .targets = LS_FOR_CPU,
-               .llvm_pipeline = "function(sroa,early-cse<memssa>," COMBINE ",simplifycfg,"
+               .llvm_pipeline = "function(sroa,early-cse<memssa>," LS_COMBINE ",simplifycfg,"
                                 "loop-mssa(loop-rotate,licm),loop(loop-deletion))");
 
 /* It unrolls twice, since an inner loop may get its length from the unrolling of the outer one. */
 LS_DEFINE_PASS(ls_unroll_pass, .name = "unroll", .targets = LS_FOR_CPU, .optional = true,
-               .llvm_pipeline = "function(" UNROLL "," UNROLL ",sroa,early-cse<memssa>," COMBINE
+               .llvm_pipeline = "function(" UNROLL "," UNROLL ",sroa,early-cse<memssa>," LS_COMBINE
                                 ",simplifycfg,adce)");
 
 /* Unrolling leaves constant indices, so a loop can now keep an array's elements in registers. */
@@ -86,9 +85,9 @@ static void clean_up(struct ls_compilation *c)
 {
     static const char minimal[] = "sroa,early-cse,simplifycfg";
     static const char quick[] =
-        "sroa,simplifycfg,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)";
-    static const char thorough[] = "sroa,simplifycfg,early-cse<memssa>," COMBINE
-                                   ",simplifycfg,loop-mssa(licm),loop(indvars)," COMBINE ",adce";
+        "sroa,simplifycfg,early-cse," LS_COMBINE ",simplifycfg,loop-mssa(licm)";
+    static const char thorough[] = "sroa,simplifycfg,early-cse<memssa>," LS_COMBINE
+                                   ",simplifycfg,loop-mssa(licm),loop(indvars)," LS_COMBINE ",adce";
     const char *passes = minimal;
     if (c->request.target.isa != LS_ISA_SCALAR)
         passes = c->request.variant.size[0] ? thorough : ls_has_huge_function(c) ? minimal : quick;
@@ -97,7 +96,7 @@ static void clean_up(struct ls_compilation *c)
     ls_run_llvm_within(c, ls_format("always-inline,globaldce,function(%s)", passes));
     if (passes == thorough &&
         ls_module_instructions(c->module).count <= c->costs->cpu.max_unrolled_variant_size)
-        ls_run_llvm_within(c, "function(" UNROLL ",sroa,early-cse<memssa>," COMBINE
+        ls_run_llvm_within(c, "function(" UNROLL ",sroa,early-cse<memssa>," LS_COMBINE
                               ",simplifycfg,loop-mssa(licm),adce)");
 }
 

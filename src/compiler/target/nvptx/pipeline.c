@@ -33,7 +33,7 @@ static void set_llvm_options(const struct ls_nvptx_costs *costs)
 /* Puts the kernels in the form that the analysis needs. Critical edges are split first, because
  * fix-irreducible can lose a phi's incoming value on one. */
 LS_DEFINE_PASS(ls_nvptx_prepare_pass, .name = "prepare", .targets = LS_FOR_NVIDIA,
-               .llvm_pipeline = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+               .llvm_pipeline = "function(early-cse," LS_COMBINE ",simplifycfg,"
                                 "lower-switch,unreachableblockelim,break-crit-edges,"
                                 "fix-irreducible,loop-simplify,lcssa)");
 

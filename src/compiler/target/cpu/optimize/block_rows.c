@@ -339,7 +339,7 @@ static void block_rows(struct ls_compilation *c, struct ls_kernel_description *k
     build_row_loop(&b, offsets);
     interleave(&b, offsets);
     plan->rows = b.rows;
-    ls_run_llvm_on(c, plan->function, "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+    ls_run_llvm_on(c, plan->function, "early-cse," LS_COMBINE ",simplifycfg");
 }
 
 LS_DEFINE_PASS(ls_block_rows_pass, .name = "block-rows", .targets = LS_FOR_CPU, .optional = true,

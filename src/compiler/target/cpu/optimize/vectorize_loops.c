@@ -7,18 +7,16 @@
 #include "compiler/ir/pass.h"
 #include "compiler/target/cpu/plan/plan.h"
 
-#define COMBINE "instcombine<no-verify-fixpoint>"
-
-static const char quick[] = "correlated-propagation,loop(indvars)," COMBINE
+static const char quick[] = "correlated-propagation,loop(indvars)," LS_COMBINE
                             ",loop-unroll<O2;no-partial;no-peeling;no-runtime>,sroa,"
                             "early-cse<memssa>,simplifycfg";
 
 /* A variant's pipeline has two parts, since unrolling changes which loops are the innermost. */
-static const char unrolling[] = "correlated-propagation,loop-mssa(licm),loop(indvars)," COMBINE
+static const char unrolling[] = "correlated-propagation,loop-mssa(licm),loop(indvars)," LS_COMBINE
                                 ",loop-unroll<O3;no-partial;no-peeling;no-runtime>,sroa";
 
-static const char vectorizing[] = "dse,loop-mssa(licm),loop-vectorize,loop-load-elim," COMBINE
-                                  ",simplifycfg,slp-vectorizer," COMBINE ",adce";
+static const char vectorizing[] = "dse,loop-mssa(licm),loop-vectorize,loop-load-elim," LS_COMBINE
+                                  ",simplifycfg,slp-vectorizer," LS_COMBINE ",adce";
 
 /* The header and the latch run in every iteration, and any other block is taken not to. */
 static unsigned count_conditional_stores(const struct ls_flow *flow, const struct ls_node *header)
