@@ -34,6 +34,7 @@ void ls_wire_launch_facts(struct ls_wire *wire, struct ls_launch_facts *facts)
     ls_wire_bool(wire, &facts->disjoint);
     ls_wire_bool(wire, &facts->padded);
     ls_wire_bool(wire, &facts->few_items);
+    ls_wire_bool(wire, &facts->is_flat);
     ls_wire_bool(wire, &facts->aligned);
     ls_wire_enum(wire, &facts->known_count, LS_MAX_KNOWN_ARGUMENTS);
     for (uint32_t i = 0; i < facts->known_count; i++) {

@@ -27,11 +27,11 @@ struct ls_launch_facts {
     bool any_groups;    /* the general code ignores groups, and the device makes use of that */
     bool large;         /* the range has long rows, and fills the device several times over */
     bool streaming;     /* the buffers far exceed the last-level cache, so stores may bypass it */
-    bool disjoint; /* no two buffer arguments overlap, and the kernel reaches no other buffer */
-    bool padded;   /* LS_CPU_PADDING bytes past the end of each buffer argument are readable */
-    bool
-        few_items; /* each thread gets too few work-items to fill lanes; only speed depends on it */
-    bool aligned;  /* each buffer starts at a multiple of LS_NVPTX_WIDEST_ACCESS */
+    bool disjoint;  /* no two buffer arguments overlap, and the kernel reaches no other buffer */
+    bool padded;    /* LS_CPU_PADDING bytes past the end of each buffer argument are readable */
+    bool few_items; /* each thread gets too few work-items to fill lanes */
+    bool is_flat;   /* the range is too short in the dimension that the build chose for its lanes */
+    bool aligned;   /* each buffer starts at a multiple of LS_NVPTX_WIDEST_ACCESS */
 
     /* The integer arguments whose values are known. These stay last, so that the unused entries
      * need be neither copied nor compared. */

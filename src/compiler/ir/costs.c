@@ -83,7 +83,8 @@ const struct ls_costs ls_default_costs = {
     /* One branch in six is assumed to be mispredicted, at about fifty instructions. */
     .cpu.mispredicted_branch_cost = 8,
 
-    /* The range may be short in the other dimension, and no launch can undo this choice. */
+    /* The range may be short in the other dimension, and undoing this choice takes a compilation.
+     */
     .cpu.other_dimension_percent = 60,
     /* Later passes improve gathers and unroll loops in ways that the model does not see. */
     .cpu.alone_percent = 90,

@@ -155,6 +155,7 @@ static void describe_general(struct ls_launch_facts *facts, struct ls_general_ki
     ls_clear_facts(facts);
     facts->wide = kind.wide;
     facts->few_items = kind.few_items;
+    facts->is_flat = kind.is_flat;
 }
 
 struct ls_variant *ls_find_general_variant(const struct ls_variant_set *set,
@@ -174,6 +175,21 @@ struct ls_variant *ls_recall_general_variant(struct ls_variant_set *set,
     if (variant && set->policy->remembers)
         ls_variant_recall(variant);
     return variant;
+}
+
+const void *ls_prefer_general_variant(struct ls_variant_set *set, struct ls_general_kind kind)
+{
+    uint64_t when = ls_setting(LS_SETTING_SPECIALIZE);
+    struct ls_variant *variant =
+        when == LS_SPECIALIZE_NEVER ? NULL : ls_recall_general_variant(set, kind);
+    if (!variant)
+        return NULL;
+    struct ls_error ignored; /* the build's code stays in use */
+    if (!variant->requested && when == LS_SPECIALIZE_ALWAYS)
+        ls_variant_require(variant, &ignored);
+    else if (!variant->requested)
+        ls_variant_request(variant, true);
+    return variant->code;
 }
 
 bool ls_anticipate_general_variant(struct ls_variant_set *set, struct ls_general_kind kind)

@@ -17,11 +17,9 @@ struct ls_selection {
 int ls_select_variant(struct ls_variant_set *set, const struct ls_variant_query *query,
                       struct ls_selection *selection, struct ls_error *error);
 
-/* The two facts that even general code may be compiled for. Neither keeps it from running any
- * launch.
- */
+/* The facts that even general code may be compiled for. None keeps it from running any launch. */
 struct ls_general_kind {
-    bool wide, few_items;
+    bool wide, few_items, is_flat;
 };
 
 struct ls_general_hooks {
@@ -51,6 +49,11 @@ struct ls_variant *ls_find_general_variant(const struct ls_variant_set *set,
 /* Does the same, but adds the record and looks in the kernel cache. NULL means a lack of memory. */
 struct ls_variant *ls_recall_general_variant(struct ls_variant_set *set,
                                              struct ls_general_kind kind);
+
+/* Returns the code of that variant, for a launch that could run the build's code but would gain by
+ * this. If there is none yet, it starts the compiler and returns NULL, unless LOCKSTEP_SPECIALIZE
+ * says to wait or not to compile. */
+const void *ls_prefer_general_variant(struct ls_variant_set *set, struct ls_general_kind kind);
 
 /* Time that other code has run in a variant's place, added up over the threads. */
 struct ls_charge {

@@ -20,7 +20,9 @@ kernel void volume(global int *out, global const int *in, global int *sizes, int
 
 /* TEST
 build("-cl-std=CL3.0")
-for height, width, size, local_size in (37, 83, (40, 96), (8, 4)), (70, 1, (70,), None):
+launches = [(37, 83, (40, 96), (8, 4)), (70, 1, (70,), None)]
+launches += [(20001, 1, (20001,), None), (9000, 2, (9003, 2), None), (200, 99, (200, 99), None)]
+for height, width, size, local_size in launches:  # flat ones get code that keeps dimension 0
     data, out = random(int32, (height, width), -99, 99), random(int32, (height, width), -99, 99)
     want = out + data * arange(1, height + 1)[:, None] + data[0]
     run("plane", size, local_size, out, data, int32(width), int32(height))

@@ -142,8 +142,8 @@ static int choose_general_code(struct run *run, struct ls_submission *submission
         return CL_SUCCESS;
     static const struct ls_general_hooks hooks = {has_fallback, compile_ahead};
     /* Code for few work-items is not worth a wait if there is other code already. */
-    struct ls_general_kind kind = {wide, !wide && !run->kernel->is_compiled &&
-                                             ls_has_few_items(run->launch)};
+    struct ls_general_kind kind = {wide, .few_items = !wide && !run->kernel->is_compiled &&
+                                                      ls_has_few_items(run->launch)};
     struct ls_selection selection;
     int status = ls_require_general_variant(&run->kernel->variants, run->launch, kind, &hooks,
                                             &selection, error);
@@ -160,6 +160,23 @@ static int choose_general_code(struct run *run, struct ls_submission *submission
     if (!wide && !kind.few_items)
         run->kernel->is_compiled = true;
     return CL_SUCCESS;
+}
+
+/* Code whose lanes run across another dimension leaves most of them empty if the range is flat in
+ * that one. A launch that is long enough for that to matter prefers code that keeps dimension 0. */
+static void avoid_empty_lanes(struct run *run, bool wide)
+{
+    enum { EMPTINESS = 3, MANY_ITEMS = 1 << 14 };
+    const struct ls_cpu_traits *traits = &run->dispatcher.general->traits;
+    const size_t *global = run->range.global;
+    if (traits->lane_dimension == 0 || !run->may_block ||
+        global[traits->lane_dimension] > traits->lanes / EMPTINESS || global[0] < traits->lanes ||
+        ls_count_items(&run->range) < MANY_ITEMS)
+        return;
+    const struct ls_code *code = ls_prefer_general_variant(
+        &run->kernel->variants, (struct ls_general_kind){.wide = wide, .is_flat = true});
+    if (code)
+        run->dispatcher.general = code;
 }
 
 static int choose_variant(struct run *run, bool wide, struct ls_error *error)
@@ -355,6 +372,7 @@ int ls_cpu_launch(struct ls_executor executor, struct ls_submission *submission,
     bool wide = is_wide(launch);
     if (choose_general_code(&run, submission, wide, error) != CL_SUCCESS)
         return error->code;
+    avoid_empty_lanes(&run, wide);
     partition_range(&run);
     if (choose_variant(&run, wide, error) != CL_SUCCESS)
         return error->code;

@@ -4,7 +4,7 @@
  * The two dimensions are then exchanged, here in the kernel's queries and by the device in the
  * range. So all the codes of one kernel must agree: the general code decides, and its variants are
  * told. Only a kernel that ignores groups qualifies, since a group may be flat in the other
- * dimension.
+ * dimension. If a whole range is, the device asks for other general code, which keeps dimension 0.
  *
  * It needs the queries unresolved. */
 #include "compiler/analysis/instruction.h"
@@ -76,7 +76,7 @@ static unsigned cheapest_dimension(struct ls_plan *plan)
 static void choose_dimension(struct ls_compilation *c, struct ls_kernel_description *kernel)
 {
     struct ls_plan *plan = ls_plan_of(c, kernel);
-    if (!plan || c->is_fallback || c->request.target.checked)
+    if (!plan || c->is_fallback || c->request.target.checked || c->request.variant.is_flat)
         return;
     kernel->cpu.lane_dimension =
         plan->is_variant ? c->request.variant.lane_dimension : cheapest_dimension(plan);
