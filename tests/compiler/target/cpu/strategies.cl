@@ -54,14 +54,22 @@ kernel void members(global pair *a, global pair *b, int share)
     }
 }
 
-// AVX2's masked stores are slow, so this loop stays scalar, and is unrolled.
+// AVX2's masked stores are slow, so this loop stays scalar.
 // RUN: %{variant} --kernel=replace --skip=lanes %s 2>&1 | FileCheck %s --check-prefix=REPLACE \
 // RUN:   --implicit-check-not=maskmov
-// REPLACE-COUNT-4: movl $7,
+// REPLACE: movl $7,
 kernel void replace(global int *a, int share)
 {
     int begin = get_global_id(0) * share;
     for (int i = 0; i < share; i++)
         if (a[begin + i] < 0)
             a[begin + i] = 7;
+}
+
+// RUN: %{variant} --kernel=count --skip=lanes %s 2>&1 | FileCheck %s --check-prefix=UNROLLED
+// UNROLLED-COUNT-4: incl (
+kernel void count(global int *bins, global const int *keys, int share)
+{
+    for (int i = 0; i < share; i++)
+        bins[keys[get_global_id(0) * share + i]]++;
 }

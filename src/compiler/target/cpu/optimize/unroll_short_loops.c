@@ -1,6 +1,6 @@
-/* For a variant whose work-items run one at a time. Unrolls the short innermost loops that LLVM has
- * not vectorized, whatever their trip counts, since the counter and the branch would otherwise be
- * much of their time. */
+/* For a variant whose work-items run one at a time. Unrolls the short loops that LLVM has not
+ * vectorized, whatever their trip counts, since the counter and the branch would otherwise be much
+ * of their time. A loop with branches inside stays, as its copies would be predicted worse. */
 #include "compiler/analysis/instruction.h"
 #include "compiler/analysis/loops.h"
 #include "compiler/ir/pass.h"
@@ -27,7 +27,7 @@ static void unroll_short_loops(struct ls_compilation *c, struct ls_kernel_descri
     const struct ls_flow *flow = plan->shapes->flow;
     bool any = false;
     for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++)
-        if (node->repeat && ls_is_innermost(flow, node) && !ls_has_unroll_pragma(flow, node) &&
+        if (node->repeat == node - flow->nodes + 1 && !ls_has_unroll_pragma(flow, node) &&
             is_short(plan, node)) {
             ls_set_unroll_count(flow, node, plan->costs->short_loop_copies);
             any = true;
