@@ -63,12 +63,22 @@ void ls_compile_ahead(struct ls_module *base, unsigned awaited, bool few_items)
     }
 }
 
+/* A host often creates all the kernels of a library, and then launches few of them. */
+static bool is_library(const struct ls_binary *binary)
+{
+    enum { MANY = 16 };
+    unsigned deferred = 0;
+    for (uint32_t i = 0; i < binary->kernel_count; i++)
+        deferred += binary->kernels[i].deferred;
+    return deferred > MANY;
+}
+
 /* Programs time their launches, often only once, and tune themselves by the result. So the wait for
  * the compiler is better spent while they set up. */
 void ls_cpu_prepare(struct ls_module *base, unsigned index)
 {
     struct ls_cpu_kernel *kernel = ls_cpu_kernel(base, index);
-    if (kernel->is_compiled || kernel->was_launched)
+    if (kernel->is_compiled || kernel->was_launched || is_library(base->binary))
         return;
     struct ls_variant *general =
         ls_recall_general_variant(&kernel->variants, (struct ls_general_kind){0});
