@@ -196,6 +196,44 @@ def test_prescribed(name):
     check_equal(f"{name} fract", fraction, [0, below_one])
 
 
+def test_half_arithmetic(width):
+    """A GPU computes these in `half` itself, two elements at a time."""
+    x, y, z = samples("half"), samples("half"), samples("half")
+    a, b, c = (v.astype(LONG) for v in (x, y, z))
+
+    def rounded(exact):
+        """NumPy may round twice on the way from `long double`; a sticky bit prevents that."""
+        near = exact.astype(np.float32)
+        odd = (near.view(np.uint32) - (abs(near) > abs(exact))) | (near != exact)
+        return np.where(np.isfinite(near), odd.view(np.float32), near).astype(np.float16)
+
+    exact = {
+        "fma(x, y, z)": rounded(a * b + c),
+        "fdim(x, y)": np.where(x <= y, 0, x - y),
+        "step(x, y)": ~(y < x),
+        "sign(x)": np.where(np.isnan(x), 0, np.where(x == 0, x, np.sign(x))),
+        **{f"{name}(x)": getattr(np, name)(x) for name in ("ceil", "floor", "trunc", "rint")},
+    }
+    # These may give either zero.
+    chosen = {
+        "fmin(x, y)": np.fmin(x, y),
+        "fmax(x, y)": np.fmax(x, y),
+        "clamp(x, fmin(y, z), fmax(y, z))": np.fmin(np.fmax(x, np.fmin(y, z)), np.fmax(y, z)),
+    }
+    names = [*exact, *chosen, "mad(x, y, z)", "mix(x, y, z)"]
+    got = evaluate(dict.fromkeys(names, "half"), width, x=x, y=y, z=z)
+    for name, want in exact.items():
+        check_equal(f"half{width} {name}", got[name], want, x=x, y=y, z=z)
+    for name, want in chosen.items():
+        check_equal(
+            f"half{width} {name}", got[name] + np.float16(0), want + np.float16(0), x=x, y=y
+        )
+    check(f"half{width} mad", ~(ulps(got["mad(x, y, z)"], a * b + c) > 1), x=x, y=y, z=z)
+    blends = (z >= 0) & (z <= 1) & (abs(a) + abs(b) < np.finfo(np.float16).max)
+    near = abs(got["mix(x, y, z)"] - (a + (b - a) * c)) <= (abs(a) + abs(b)) / 1024 + 2**-24
+    check(f"half{width} mix", near[blends], x=x[blends], y=y[blends], z=z[blends])
+
+
 def test_scaling(name):
     """`ldexp` rounds once, on every way from one end of the range to the other."""
     x, limits = samples(name), np.finfo(TYPES[name])
@@ -255,5 +293,7 @@ for precision in "half", "float", "double":
     test_exact(precision)
     test_prescribed(precision)
     test_scaling(precision)
+for vector_width in 1, 3, 8:
+    test_half_arithmetic(vector_width)
 test_approximations()
 finish()

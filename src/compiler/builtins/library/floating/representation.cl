@@ -33,21 +33,10 @@ BUILTIN T fract(T x, private T *whole)
     return pick((x == 0) | (ABS(x) == HIGHEST), COPYSIGN((T)0, x), fraction);
 }
 
-#if BITS == 16
-
-BUILTIN half convert_half(double x);
-
-/* Whatever `double` rounds away is too small to change the rounding to `half`. */
-BUILTIN half fma(half a, half b, half c)
-{
-    return convert_half(madd((double)a, (double)b, (double)c));
-}
-
-#else
-
+/* Each target has its own for `half`. */
+#if BITS > 16
 BUILTIN T fma(T a, T b, T c)
 {
     return FMA(a, b, c);
 }
-
 #endif

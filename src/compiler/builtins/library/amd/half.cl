@@ -1,0 +1,2 @@
+/* The older of AMD's chips have no arithmetic in `half`. */
+#include "half_fma.h"

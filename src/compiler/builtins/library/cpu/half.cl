@@ -1,0 +1,2 @@
+/* The CPU has no arithmetic in `half`. */
+#include "half_fma.h"
