@@ -33,7 +33,7 @@ static const char usage[] =
     "  --check              with the checks of `lockstep check`\n"
     "  --output=FILE        write the object or the PTX there\n"
     "  --describe           print the kernels' descriptions instead\n"
-    "  --lines              keep the table of source lines in code for the CPU\n"
+    "  --lines              keep the table of source lines in the code\n"
     "  --remarks            print the passes' remarks\n"
     "  --print-after=LIST   print the IR after these passes, or after all\n"
     "  --skip=LIST          leave out these optional passes, or all of them\n"
@@ -75,7 +75,7 @@ static bool parse_target(const char *name, struct ls_target *target)
     if (!ls_starts_with(name, "sm_"))
         return false;
     *target = (struct ls_target){
-        .kind = LS_TARGET_NVIDIA, .sm = strtoul(name + 3, NULL, 10), .ptx = chip ? chip->ptx : 80};
+        .kind = LS_TARGET_NVIDIA, .sm = strtoul(name + 3, NULL, 10), .ptx = chip ? chip->ptx : 74};
     return true;
 }
 

@@ -8,10 +8,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LS_NVPTX_NAME_SIZE = 128 };
+enum { LS_NVPTX_NAME_SIZE = 256 };
 
-/* The entry for the `index`th of a binary's kernels. PTX allows fewer names than OpenCL C, so the
- * index makes it unique; the rest is for people who read a profile. */
+/* The entry for the `index`th of a binary's kernels. It has the kernel's own name, which NVIDIA's
+ * tools show. If PTX reserves that name or cannot spell it, the entry has `k`, the index, `$`, and
+ * as much of the name as can be spelled. */
 void ls_nvptx_entry_name(unsigned index, const char *kernel, char entry[LS_NVPTX_NAME_SIZE]);
 
 /* Where a grid lies in its range. A range takes several grids if its groups differ in size or are

@@ -1,6 +1,17 @@
 #include "compiler/frontend/frontend.h"
 
 #include "compiler/frontend/portable/prune.h"
+#include "compiler/ir/ir.h"
+
+/* Each function holds the limit, so that it lasts through linking and saving, and into variants. */
+static void note_register_limit(LLVMModuleRef module, unsigned limit)
+{
+    ls_values functions = ls_functions(module);
+    for (size_t i = 0; i < functions.count; i++)
+        if (!LLVMIsDeclaration(functions.items[i]))
+            ls_add_text_attribute(functions.items[i], LS_MAX_REGISTERS_ATTRIBUTE,
+                                  ls_format("%u", limit));
+}
 
 void ls_run_frontend(struct ls_compilation *c)
 {
@@ -17,6 +28,9 @@ void ls_run_frontend(struct ls_compilation *c)
         ls_link_inputs(c);
     if (ls_failed(c))
         return;
+
+    if (options.max_registers)
+        note_register_limit(c->module, options.max_registers);
 
     struct ls_binary *binary = &c->reply.binary;
     binary->kind = action == LS_ACTION_COMPILE ? LS_BINARY_OBJECT

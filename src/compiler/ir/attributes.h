@@ -7,6 +7,10 @@
 #include <llvm-c/Core.h>
 #include <stdint.h>
 
+/* The front end gives a function this text attribute if the program asks that its work-items use
+ * no more than so many registers. */
+#define LS_MAX_REGISTERS_ATTRIBUTE "lockstep-max-registers"
+
 /* NULL if the holder does not have it. */
 LLVMAttributeRef ls_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 void ls_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name,

@@ -1,8 +1,11 @@
 #include "compiler/ir/llvm_shim.h"
 
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/FMF.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <new>
@@ -22,6 +25,25 @@ void ls_inline_call(LLVMValueRef call)
 {
     llvm::InlineFunctionInfo info;
     llvm::InlineFunction(*llvm::unwrap<llvm::CallBase>(call), info);
+}
+
+/* A unit's kind cannot be changed, so a new unit takes the place of all the old ones. */
+void ls_keep_only_line_directives(LLVMModuleRef module)
+{
+    llvm::DebugInfoFinder found;
+    found.processModule(*llvm::unwrap(module));
+    if (found.compile_unit_count() == 0)
+        return;
+    const llvm::DICompileUnit *old = *found.compile_units().begin();
+    llvm::unwrap(module)->getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
+    llvm::DIBuilder builder(*llvm::unwrap(module));
+    llvm::DICompileUnit *unit =
+        builder.createCompileUnit(old->getSourceLanguage(), old->getFile(), "", true, "", 0, "",
+                                  llvm::DICompileUnit::DebugDirectivesOnly);
+    for (llvm::DISubprogram *function : found.subprograms())
+        if (function->getUnit())
+            function->replaceUnit(unit);
+    builder.finalize();
 }
 
 void ls_on_failed_allocation(void (*handler)(void))

@@ -16,6 +16,9 @@ LLVMValueRef ls_clone_function(LLVMValueRef function);
 /* Replaces one call by the body of its function. A call that LLVM cannot inline stays. */
 void ls_inline_call(LLVMValueRef call);
 
+/* Has the back end mark the code with its source lines, and write no other debug information. */
+void ls_keep_only_line_directives(LLVMModuleRef module);
+
 /* Has Clang and LLVM call `handler`, which does not return, when they get no memory. */
 void ls_on_failed_allocation(void (*handler)(void));
 

@@ -1,7 +1,7 @@
 // RUN: lockstep-compiler --target=sm_90 %s | FileCheck %s
 
 // A short loop goes altogether.
-// CHECK-LABEL: .entry k0_whole
+// CHECK-LABEL: .entry whole(
 // CHECK-COUNT-99: fma
 // CHECK-NOT: bra
 kernel void whole(global float *p)
@@ -13,7 +13,7 @@ kernel void whole(global float *p)
     p[0] = sum;
 }
 
-// CHECK-LABEL: .entry k1_bare
+// CHECK-LABEL: .entry bare(
 // CHECK-COUNT-64: fma
 // CHECK-NOT: fma
 // CHECK: bra
@@ -26,7 +26,7 @@ kernel void bare(global float *p)
     p[0] = sum;
 }
 
-// CHECK-LABEL: .entry k2_counted
+// CHECK-LABEL: .entry counted(
 // CHECK-COUNT-64: fma
 // CHECK-NOT: fma
 // CHECK: bra
@@ -39,7 +39,7 @@ kernel void counted(global float *p)
     p[0] = sum;
 }
 
-// CHECK-LABEL: .entry k3_full
+// CHECK-LABEL: .entry full(
 // CHECK-COUNT-64: fma
 // CHECK-NOT: fma
 // CHECK: bra

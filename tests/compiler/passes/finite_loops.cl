@@ -1,7 +1,7 @@
 // RUN: lockstep-compiler --target=sm_90 %s | FileCheck %s
 
 // A loop with a stride is unrolled, although its counter may wrap.
-// CHECK-LABEL: .entry k0_strided
+// CHECK-LABEL: .entry strided(
 // CHECK-COUNT-4: ld.global
 kernel void strided(global const float *in, global float *out, int end)
 {
@@ -12,7 +12,7 @@ kernel void strided(global const float *in, global float *out, int end)
 }
 
 // A conversion is one instruction, with no test of its range around it.
-// CHECK-LABEL: .entry k1_convert
+// CHECK-LABEL: .entry convert(
 // CHECK-NOT: {{min|max|nan}}.f64
 // CHECK: cvt.rzi.s32.f64
 // CHECK-NOT: selp

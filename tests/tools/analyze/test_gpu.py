@@ -53,7 +53,7 @@ class OnGpu(AnalyzeTest):
 
     def load(self):
         module = ask("cuModuleLoadData", c_void_p, (self.folder / "code.cubin").read_bytes())
-        function = ask("cuModuleGetFunction", c_void_p, module, b"k0_hungry")
+        function = ask("cuModuleGetFunction", c_void_p, module, b"hungry")
         code = CUDA.cuFuncSetAttribute(function, MOST_DYNAMIC_SHARED, self.most_shared)
         self.assertEqual(code, 0)
         return function

@@ -6,6 +6,8 @@
 #include "compiler/ir/pass.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -22,6 +24,8 @@ static const char skip_option[] = "-lockstep-skip=";
 
 /* For developers: even small kernels keep their calls. */
 static const char keep_calls_option[] = "-lockstep-keep-calls";
+
+static const char registers_option[] = "-cl-nv-maxrregcount";
 
 static const struct option {
     const char *name;
@@ -49,6 +53,7 @@ static const struct option {
     {"-cl-no-subgroup-ifp", COMPILING | LINKING},
     {"-create-library", LINKING},
     {"-enable-link-options", LINKING},
+    {registers_option, COMPILING | LINKING | VALUE},
     {skip_option, COMPILING | PREFIX},
     {keep_calls_option, COMPILING},
 
@@ -106,6 +111,15 @@ static unsigned parse_standard(struct ls_compilation *c, const char *name)
     return 0;
 }
 
+static unsigned parse_registers(struct ls_compilation *c, const char *text)
+{
+    char *end = NULL;
+    unsigned long count = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end)
+        ls_build_error(c, NULL, "%s needs a number of registers, not '%s'", registers_option, text);
+    return ls_min(count, UINT_MAX);
+}
+
 static void note_skipped_passes(struct ls_options *options, const char *names)
 {
     if (*names)
@@ -119,6 +133,10 @@ static void take_note(struct ls_compilation *c, struct ls_options *options, cons
         options->standard = parse_standard(c, word + strlen("-cl-std="));
     if (ls_starts_with(word, skip_option))
         note_skipped_passes(options, word + strlen(skip_option));
+    if (ls_starts_with(word, registers_option)) {
+        const char *value = word + strlen(registers_option);
+        options->max_registers = parse_registers(c, value + (*value == '='));
+    }
     options->keeps_calls |= strcmp(word, keep_calls_option) == 0;
     options->unoptimized |= strcmp(word, "-cl-opt-disable") == 0;
     options->flush_denormals |= strcmp(word, "-cl-denorms-are-zero") == 0;
@@ -145,6 +163,8 @@ struct ls_options ls_parse_options(struct ls_compilation *c)
                 ls_build_error(c, NULL, "the option '%s' needs a value", word);
             else if (option->flags & FORWARDED && *words.items[i])
                 LS_PUSH(options.clang, ls_format("%s%s", word, words.items[i]));
+            else if (option->name == registers_option)
+                options.max_registers = parse_registers(c, words.items[i]);
         } else {
             take_note(c, &options, word);
             if (option->flags & FORWARDED)

@@ -1,6 +1,7 @@
 /* The NVIDIA target, which turns the portable module into PTX. */
 #include "compiler/ir/calls.h"
 #include "compiler/ir/ir.h"
+#include "compiler/ir/llvm_shim.h"
 #include "compiler/passes/passes.h"
 #include "compiler/target/nvptx/passes.h"
 #include "compiler/target/target.h"
@@ -77,13 +78,17 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     /* These replace them by PTX's. */
     ls_run_pass(c, &ls_nvptx_atomics_pass);
     ls_run_pass(c, &ls_nvptx_entry_pass);
+    ls_run_pass(c, &ls_nvptx_limit_registers_pass);
     ls_run_pass(c, &ls_nvptx_primitives_pass);
     ls_run_pass(c, &ls_nvptx_spaces_pass);
     ls_run_pass(c, &ls_nvptx_rename_pass);
     if (ls_failed(c))
         return;
 
-    if (!c->request.target.lines)
+    /* With DWARF's sections, the PTX would ask NVIDIA's compiler for code that is not optimized. */
+    if (c->request.target.lines)
+        ls_keep_only_line_directives(c->module);
+    else
         LLVMStripModuleDebugInfo(c->module);
     set_llvm_options(&c->costs->nvptx);
     choose_machine(c);
@@ -94,4 +99,5 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     ls_run_pass(c, &ls_nvptx_table_bytes_pass);
     ls_run_pass(c, &ls_emit_pass);
     ls_run_pass(c, &ls_nvptx_packed_add_pass);
+    ls_run_pass(c, &ls_nvptx_file_names_pass);
 }

@@ -1,7 +1,7 @@
 // RUN: lockstep-compiler --target=sm_90 --options=-cl-std=CL3.0 %s \
 // RUN:   | FileCheck %s --implicit-check-not=.sys --implicit-check-not=mmio
 
-// CHECK-LABEL: .entry k0_relaxed
+// CHECK-LABEL: .entry relaxed(
 // CHECK-NOT: fence
 // CHECK: atom.global.add
 // CHECK-NOT: fence
@@ -10,7 +10,7 @@ kernel void relaxed(global int *count)
     atomic_add(count, 2);
 }
 
-// CHECK-LABEL: .entry k1_ordered
+// CHECK-LABEL: .entry ordered(
 // CHECK: {{fence.sc.gpu|membar.gl}}
 // CHECK: atom.global.add
 // CHECK: {{fence.acq_rel.gpu|membar.gl}}
@@ -21,7 +21,7 @@ kernel void ordered(global atomic_int *count, global int *out)
     *out = atomic_load(count + 1);
 }
 
-// CHECK-LABEL: .entry k2_floats
+// CHECK-LABEL: .entry floats(
 // CHECK-DAG: atom.global.add.f32
 // CHECK-DAG: atom.relaxed.gpu.global.cas.b32
 kernel void floats(global atomic_float *sum, float x)

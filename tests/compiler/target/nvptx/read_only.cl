@@ -3,7 +3,7 @@
 // RUN:   | FileCheck %s --check-prefixes=CHECK,DISJOINT
 
 // `const` promises nothing: the same buffer may be passed twice.
-// CHECK-LABEL: .entry k0_copy
+// CHECK-LABEL: .entry copy(
 // ANY: ld.global.b32
 // DISJOINT: ld.global.nc.b32
 kernel void copy(global const int *a, global int *b)
@@ -11,7 +11,7 @@ kernel void copy(global const int *a, global int *b)
     b[get_global_id(0)] = a[get_global_id(0)];
 }
 
-// CHECK-LABEL: .entry k1_promised
+// CHECK-LABEL: .entry promised(
 // CHECK-COUNT-2: ld.global.nc.b32
 kernel void promised(global int *restrict a, constant int *table, global int *b)
 {
@@ -19,7 +19,7 @@ kernel void promised(global int *restrict a, constant int *table, global int *b)
 }
 
 // Another work-item may have written the element in between.
-// CHECK-LABEL: .entry k2_across_barrier
+// CHECK-LABEL: .entry across_barrier(
 // CHECK: st.global
 // CHECK: bar.sync
 // CHECK: ld.global.b32
@@ -30,7 +30,7 @@ kernel void across_barrier(global int *restrict a, global int *restrict b)
     b[get_global_id(0)] = a[0];
 }
 
-// CHECK-LABEL: .entry k3_either
+// CHECK-LABEL: .entry either(
 // CHECK-NOT: .nc
 kernel void either(global int *a, global int *b, int which)
 {

@@ -10,7 +10,7 @@ static void set(int *target, int value)
         *target = value;
 }
 
-// CHECK-LABEL: .entry k0_known
+// CHECK-LABEL: .entry known(
 // CHECK-DAG: st.shared.b32
 // CHECK-DAG: st.global.b32
 kernel void known(global int *g, local int *l)
@@ -19,7 +19,7 @@ kernel void known(global int *g, local int *l)
     set(l + 1, 2);
 }
 
-// CHECK-LABEL: .entry k1_unknown
+// CHECK-LABEL: .entry unknown(
 // CHECK: cvta.shared
 // CHECK: st.b32
 kernel void unknown(global int *g, local int *l, int which)
@@ -27,7 +27,7 @@ kernel void unknown(global int *g, local int *l, int which)
     set(which ? (int *)g : (int *)l, 1);
 }
 
-// CHECK-LABEL: .entry k2_copied
+// CHECK-LABEL: .entry copied(
 // CHECK: ld.global
 // CHECK-NOT: ld.const
 kernel void copied(constant Block *from, global Block *to)

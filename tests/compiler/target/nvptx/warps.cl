@@ -7,7 +7,7 @@
 // RUN: lockstep-compiler --target=sm_90 --options=-cl-std=CL3.0 --kernel=polling --size=64 %s \
 // RUN:   | FileCheck %s --check-prefix=POLL
 
-// CHECK-LABEL: .entry k0_together
+// CHECK-LABEL: .entry together(
 // CHECK-NOT: vote
 // CHECK: shfl.sync.idx.b32 {{.*}}, 31, -1;
 // IR-LABEL: define {{.*}} @together
@@ -17,7 +17,7 @@ kernel void together(global uint *data)
 }
 
 // The lanes that skip the branch end, so one vote finds the members.
-// CHECK-LABEL: .entry k1_apart
+// CHECK-LABEL: .entry apart(
 // CHECK: vote.sync.ballot.b32 [[MASK:%r[0-9]+]], {{.*}}, -1;
 // CHECK: vote.sync.ballot.b32 {{.*}}, [[MASK]];
 // IR-LABEL: define {{.*}} @apart

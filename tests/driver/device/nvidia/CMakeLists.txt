@@ -8,6 +8,7 @@ foreach(name device guest)
 endforeach()
 
 # These need the CUDA toolkit.
+ls_add_test(entries test_entries.py)
 ls_add_test(ptxas test_ptxas.py)
 ls_add_test(declarations test_declarations.py ${CMAKE_C_COMPILER})
 

@@ -25,6 +25,31 @@ kernel void stray(global uint *data, uint value) { data[1UL << 40] = value; }
 kernel void greedy(global uint *data, uint value) { data[0] = value; }
 kernel void chatty(global uint *data, uint value) { printf("%u", value); }
 """
+# Kernels may have names that PTX reserves or cannot spell, or that the compiler uses itself.
+AWKWARD_NAMES = [
+    *"add table ld _ A7 WARP_SZ k5$WARP_SZ $ function_name inlined_at malloc free".split(),
+    *"vprintf memcpy add_param_0 param0 __local_depot0 __cuda_sm20_div_rn_f64_full".split(),
+    *("cudaMalloc", "größe", "größer", "ä", "x" * 200, "x" * 300, "x" * 301),
+]
+AWKWARD_SOURCE = "".join(
+    f"kernel void {name}(global double *p) {{ *p = {i} / *p; }}\n"
+    for i, name in enumerate(AWKWARD_NAMES)
+)
+# This kernel wants more than 64 registers, in a function that it calls twice.
+HUNGRY_SOURCE = """
+void stir(global uint *p, int n)
+{
+    uint a[80];
+    #pragma unroll
+    for (int i = 0; i < 80; i++) a[i] = p[i * get_global_size(0) + get_global_id(0)];
+    for (int j = 0; j < n; j++)
+        #pragma unroll
+        for (int i = 0; i < 80; i++) a[i] = a[i] * a[(i + 1) % 80] + 1;
+    #pragma unroll
+    for (int i = 0; i < 80; i++) p[i * get_global_size(0) + get_global_id(0)] = a[i];
+}
+kernel void hungry(global uint *p, int n) { stir(p, n); stir(p, n + 1); }
+"""
 RANDOM = np.random.default_rng(1)
 
 
