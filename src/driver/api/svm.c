@@ -1,10 +1,10 @@
-/* Shared virtual memory. The host can always reach it, so the commands that map and migrate it are
- * only markers. */
+/* Shared virtual memory. */
 #include "driver/core/svm.h"
 
 #include "driver/api/enqueue.h"
 #include "driver/check/check.h"
 #include "driver/core/svm_free.h"
+#include "driver/core/svm_move.h"
 
 static bool validate_flags(struct ls_api_call *call, cl_svm_mem_flags flags)
 {
@@ -38,7 +38,10 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
         LS_REQUIRE(&call, !(alignment & (alignment - 1)) && alignment <= LS_MEMORY_ALIGNMENT,
                    CL_INVALID_VALUE, "alignment is %u, and must be 0 or a power of two up to %d",
                    alignment, LS_MEMORY_ALIGNMENT))
-        ls_propagate(&call, ls_svm_allocate(context, size, &pointer, &error), &error);
+        ls_propagate(
+            &call,
+            ls_svm_allocate(context, size, flags & CL_MEM_SVM_FINE_GRAIN_BUFFER, &pointer, &error),
+            &error);
     if (pointer && ls_checking)
         ls_check_on_svm_allocate(context, pointer, size, flags);
     return pointer;
@@ -119,6 +122,11 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
                           (size_t[]){size, 1, 1}, pattern, pattern_size);
 }
 
+static struct ls_command *new_move(cl_command_queue queue, size_t ranges, struct ls_error *error)
+{
+    return ls_command_new(ls_for_one_run(queue), 0, ranges * sizeof(struct ls_extent), error);
+}
+
 cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
                        void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
                        const cl_event *event_wait_list, cl_event *event)
@@ -127,10 +135,16 @@ cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_
     struct ls_enqueue_params params = LS_ENQUEUE_PARAMS(CL_COMMAND_SVM_MAP, blocking_map);
     params.mapping =
         &(struct ls_mapping){.pointer = svm_ptr, .size = size, .writes = flags != CL_MAP_READ};
-    if (ls_validate_enqueue(&call, &params) && validate_span(&call, "svm_ptr", svm_ptr, size) &&
-        LS_REQUIRE(&call, size, CL_INVALID_VALUE, "size is 0") &&
-        ls_validate_map_flags(&call, flags) && ls_submit_marker(&call, &params) == CL_SUCCESS &&
-        ls_checking && flags != CL_MAP_READ)
+    if (!ls_validate_enqueue(&call, &params) || !validate_span(&call, "svm_ptr", svm_ptr, size) ||
+        !LS_REQUIRE(&call, size, CL_INVALID_VALUE, "size is 0") ||
+        !ls_validate_map_flags(&call, flags))
+        return call.code;
+    struct ls_error error;
+    struct ls_command *command = new_move(command_queue, 1, &error);
+    if (command)
+        ls_svm_record_map(command, command_queue, svm_ptr, size);
+    if (ls_submit(&call, &params, command, &error) == CL_SUCCESS && ls_checking &&
+        flags != CL_MAP_READ)
         ls_check_on_host_write(svm_ptr, size);
     return call.code;
 }
@@ -142,9 +156,13 @@ cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
     struct ls_api_call call = LS_CALL;
     struct ls_enqueue_params params = LS_ENQUEUE_PARAMS(CL_COMMAND_SVM_UNMAP, false);
     params.mapping = &(struct ls_mapping){.pointer = svm_ptr};
-    if (ls_validate_enqueue(&call, &params) && ls_validate_not_null(&call, "svm_ptr", svm_ptr))
-        ls_submit_marker(&call, &params);
-    return call.code;
+    if (!ls_validate_enqueue(&call, &params) || !ls_validate_not_null(&call, "svm_ptr", svm_ptr))
+        return call.code;
+    struct ls_error error;
+    struct ls_command *command = new_move(command_queue, 1, &error);
+    if (command)
+        ls_svm_record_unmap(command, command_queue, svm_ptr);
+    return ls_submit(&call, &params, command, &error);
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
@@ -159,5 +177,12 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_po
                                            "svm_pointers", svm_pointers);
     for (cl_uint i = 0; valid && i < num_svm_pointers; i++)
         valid = validate_span(&call, "one of svm_pointers", svm_pointers[i], sizes ? sizes[i] : 0);
-    return valid ? ls_submit_marker(&call, &params) : call.code;
+    if (!valid)
+        return call.code;
+    struct ls_error error;
+    struct ls_command *command = new_move(command_queue, num_svm_pointers, &error);
+    for (cl_uint i = 0; command && i < num_svm_pointers; i++)
+        ls_svm_record_migrate(command, command_queue, svm_pointers[i], sizes ? sizes[i] : 0,
+                              flags & CL_MIGRATE_MEM_OBJECT_HOST);
+    return ls_submit(&call, &params, command, &error);
 }

@@ -48,7 +48,7 @@ struct _cl_context {
      * called. */
     pthread_mutex_t lock;
     LIST_HEAD(, _cl_command_queue) queues;
-    void *svm; /* a search tree of struct ls_memory, by address */
+    void *svm; /* a search tree of allocations, by address */
 
     /* This process was forked while the context had work, and the threads doing it are gone. */
     bool orphaned;

@@ -1,6 +1,7 @@
 #include "driver/core/map.h"
 
 #include "driver/check/check.h"
+#include "driver/core/svm_move.h"
 
 #include <stdlib.h>
 
@@ -32,7 +33,8 @@ int ls_enqueue_map(const struct ls_enqueue_params *params, const struct ls_box *
         access = LS_REPLACES;
     struct ls_use use = ls_box_use(box, size, access, LS_HOST_SPACE);
 
-    struct ls_command *command = ls_command_new(ls_for_one_run(params->queue), 1, 0, error);
+    struct ls_command *command =
+        ls_command_new(ls_for_one_run(params->queue), 1, sizeof(struct ls_extent), error);
     if (!command)
         return error->code;
     char *address = NULL;
@@ -42,6 +44,8 @@ int ls_enqueue_map(const struct ls_enqueue_params *params, const struct ls_box *
         code = add_mapping(box->memory, &mapping, error);
     if (!ls_command_finish(command, code))
         return code;
+    if (box->memory->in_svm)
+        ls_svm_record_map(command, params->queue, address, use.size);
     code = enqueue_for_mapping(*params, &mapping, command, error);
     if (code != CL_SUCCESS) {
         free(ls_memory_take_mapping(box->memory, address));
@@ -56,7 +60,10 @@ int ls_enqueue_map(const struct ls_enqueue_params *params, const struct ls_box *
 static struct ls_command *record_unmap(cl_command_queue queue, cl_mem memory,
                                        const struct ls_mapping *mapping, struct ls_error *error)
 {
-    struct ls_command *command = ls_command_new(ls_for_one_run(queue), 2, 0, error);
+    struct ls_command *command =
+        ls_command_new(ls_for_one_run(queue), 2, sizeof(struct ls_extent), error);
+    if (command && memory->in_svm)
+        ls_svm_record_unmap(command, queue, mapping->pointer);
     if (!command || !mapping->writes)
         return command;
     if (ls_checking)

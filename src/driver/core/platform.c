@@ -75,9 +75,8 @@ bool ls_device_has(cl_device_id device, const char *capability)
 
 cl_device_svm_capabilities ls_device_svm(cl_device_id device)
 {
-    if (!ls_facts(device)->shares_memory)
-        return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
-    bool atomics = ls_device_has(device, LS_FEATURE_ATOMIC_SCOPE_ALL_DEVICES);
+    bool atomics = ls_facts(device)->shares_memory &&
+                   ls_device_has(device, LS_FEATURE_ATOMIC_SCOPE_ALL_DEVICES);
     return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
            (atomics ? CL_DEVICE_SVM_ATOMICS : 0);
 }

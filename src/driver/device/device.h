@@ -49,6 +49,7 @@ struct ls_device_facts {
     uint32_t max_sub_groups;
     size_t resident_items; /* how many work-items a GPU holds at once */
     bool shares_memory;    /* its addresses are the host's, and any host memory will do */
+    bool migrates_svm;     /* it can move pages of SVM to itself while the host uses others */
     bool has_fma, has_ecc;
     struct ls_nvidia_facts nvidia;
 };
@@ -59,8 +60,11 @@ struct ls_memory {
     size_t size;
     enum ls_memory_kind {
         LS_MEMORY_DEVICE, /* the host can use `address` only if the device shares memory */
-        LS_MEMORY_SHARED, /* SVM: the host can always use `address` */
-        LS_MEMORY_HOST,   /* host memory that the device copies to and from quickly */
+        /* SVM: the host can always use `address`. A GPU needs `migrates_svm` for these two. The
+         * first starts on the GPU, and the second on the host. */
+        LS_MEMORY_SHARED,
+        LS_MEMORY_SHARED_FINE,
+        LS_MEMORY_HOST, /* host memory that the device copies quickly, and that kernels can reach */
     } kind;
     uint64_t owner; /* its context's serial number */
     bool padded;    /* LS_CPU_PADDING bytes past its end are readable */
@@ -88,7 +92,8 @@ struct ls_kernel_facts {
 };
 
 struct ls_device_ops {
-    /* The caller sets the memory's `size`, `kind` and `owner`. */
+    /* The caller sets the memory's `size`, `kind` and `owner`. A GPU that has no room for SVM
+     * changes the kind to LS_MEMORY_HOST. */
     int (*allocate)(struct ls_device *device, struct ls_memory *memory, struct ls_error *error);
     void (*release)(struct ls_device *device, struct ls_memory *memory);
 

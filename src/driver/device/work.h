@@ -101,12 +101,21 @@ struct ls_call {
     void *argument;
 };
 
+/* A hint that ranges of SVM are about to be used by the device, or else by the host. Only a device
+ * with `migrates_svm` takes it. */
+struct ls_prefetch {
+    const struct ls_extent *ranges;
+    size_t count;
+    bool to_host;
+};
+
 enum ls_work_kind {
     LS_WORK_MARKER, /* does nothing, but completes in order */
     LS_WORK_COPY,
     LS_WORK_FILL,
     LS_WORK_LAUNCH,
     LS_WORK_CALL,
+    LS_WORK_PREFETCH,
 };
 
 /* What a command does. A device only reads the work and all that it points to, apart from the
@@ -118,6 +127,7 @@ struct ls_work {
         struct ls_fill fill;
         struct ls_launch launch;
         struct ls_call call;
+        struct ls_prefetch prefetch;
     };
 };
 

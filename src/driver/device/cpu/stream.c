@@ -81,6 +81,7 @@ static void execute(struct stream *stream, struct ls_submission *submission, boo
         submission->started = ls_now();
     switch (kind_of(submission)) {
     case LS_WORK_MARKER:
+    case LS_WORK_PREFETCH:
         break;
     case LS_WORK_COPY:
         ls_cpu_copy(executor, &submission->work->copy);

@@ -87,6 +87,7 @@ static void query_facts(struct ls_gpu *gpu)
         .printf_bytes = LS_GPU_PRINTF_BYTES,
         .max_group = max_group,
         .max_sub_groups = max_group / LS_NVPTX_WARP,
+        .migrates_svm = ls_gpu_attribute(gpu, LS_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
         .has_fma = true,
         .has_ecc = ls_gpu_attribute(gpu, LS_CU_DEVICE_ATTRIBUTE_ECC_ENABLED),
         .nvidia = nvidia_facts(gpu),

@@ -51,6 +51,7 @@ enum {
     LS_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID = 50,
     LS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     LS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+    LS_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89,
     LS_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
 
     LS_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
@@ -71,6 +72,8 @@ enum {
     LS_CU_STREAM_NON_BLOCKING = 1,
     LS_CU_MEMHOSTALLOC_PORTABLE = 1,
     LS_CU_MEMHOSTALLOC_DEVICEMAP = 2,
+    LS_CU_MEM_ATTACH_GLOBAL = 1,
+    LS_CU_DEVICE_CPU = -1,
     LS_CU_MEMORYTYPE_UNIFIED = 4,
 };
 
@@ -110,6 +113,8 @@ struct cu_launch {
     X(CtxPopCurrent, _v2, (cu_context * context))                                                 \
     X(MemGetInfo, _v2, (size_t *available, size_t *total))                                        \
     X(MemAlloc, _v2, (char **address, size_t size))                                               \
+    X(MemAllocManaged, , (char **address, size_t size, unsigned flags))                           \
+    X(MemPrefetchAsync, , (const char *address, size_t size, int device, cu_stream stream))       \
     X(MemFree, _v2, (char *address))                                                              \
     X(MemHostAlloc, , (char **address, size_t size, unsigned flags))                              \
     X(MemFreeHost, , (char *address))                                                             \

@@ -20,6 +20,7 @@ struct ls_gpu {
     cu_event cleared;         /* recorded there after the latest clear of new memory */
     atomic_uint clear_count;
     struct ls_gpu_clock clock;
+    atomic_size_t held_bytes; /* of device memory and managed memory, wherever its pages are */
 
     atomic_bool lost; /* once this is set, `fault` never changes */
     struct ls_error fault;

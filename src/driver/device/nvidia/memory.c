@@ -1,4 +1,7 @@
-/* Allocates the GPU's memory, and page-locked host memory.
+/* Allocates the GPU's memory, page-locked host memory, and SVM.
+ *
+ * SVM is CUDA's managed memory, whose pages move to whichever processor touches them. So pointers
+ * that are stored in it need no tracking, and prefetches are only ever hints.
  *
  * cuMemFree waits for the whole GPU, and cuMemAlloc may take hundreds of microseconds, while array
  * libraries create and release temporaries all the time. So a few released blocks are cached. CUDA
@@ -16,6 +19,11 @@ enum { CACHE_LIMIT = 256 << 20, GRANULE = 512 };
 static size_t block_size(const struct ls_memory *memory)
 {
     return ls_round_up(ls_max(memory->size, 1), GRANULE);
+}
+
+static bool is_managed(const struct ls_memory *memory)
+{
+    return memory->kind == LS_MEMORY_SHARED || memory->kind == LS_MEMORY_SHARED_FINE;
 }
 
 /* The caller holds the lock. */
@@ -45,12 +53,14 @@ static bool reuse_cached(struct ls_gpu *gpu, struct ls_memory *memory, uint64_t 
     return found;
 }
 
-static void free_block(const struct ls_memory *block)
+static void free_block(struct ls_gpu *gpu, const struct ls_memory *block)
 {
-    if (block->kind == LS_MEMORY_DEVICE)
-        ls_cu.MemFree(block->address);
-    else
+    if (block->kind == LS_MEMORY_HOST) {
         ls_cu.MemFreeHost(block->address);
+    } else {
+        ls_cu.MemFree(block->address);
+        gpu->held_bytes -= block_size(block);
+    }
 }
 
 /* Frees the oldest cached blocks until there is room for one more and at most `bytes` are left.
@@ -61,17 +71,37 @@ static void trim_cache_and_lock(struct ls_gpu *gpu, size_t bytes)
     while (gpu->cached_count == LS_GPU_CACHED_BLOCKS || gpu->cached_bytes > bytes) {
         struct ls_memory oldest = remove_cached(gpu, 0);
         pthread_mutex_unlock(&gpu->lock);
-        free_block(&oldest);
+        free_block(gpu, &oldest);
         pthread_mutex_lock(&gpu->lock);
     }
 }
 
-static int new_block(struct ls_memory *memory)
+/* CUDA grants more managed memory than the GPU has free, and then pages it in and out. That is
+ * slower than host memory, and can hang a GPU in a virtual machine. */
+static int new_managed_block(char **address, size_t size)
 {
-    if (memory->kind == LS_MEMORY_DEVICE)
-        return ls_cu.MemAlloc(&memory->address, block_size(memory));
-    return ls_cu.MemHostAlloc(&memory->address, block_size(memory),
-                              LS_CU_MEMHOSTALLOC_PORTABLE | LS_CU_MEMHOSTALLOC_DEVICEMAP);
+    size_t available = 0, total = 0;
+    int result = ls_cu.MemGetInfo(&available, &total);
+    if (result != LS_CUDA_SUCCESS)
+        return result;
+    return size > available ? LS_CUDA_ERROR_OUT_OF_MEMORY
+                            : ls_cu.MemAllocManaged(address, size, LS_CU_MEM_ATTACH_GLOBAL);
+}
+
+static int new_block(struct ls_gpu *gpu, struct ls_memory *memory)
+{
+    size_t size = block_size(memory);
+    if (memory->kind == LS_MEMORY_HOST)
+        return ls_cu.MemHostAlloc(&memory->address, size,
+                                  LS_CU_MEMHOSTALLOC_PORTABLE | LS_CU_MEMHOSTALLOC_DEVICEMAP);
+    /* Managed pages that are on the host for now must have room to come back. */
+    if (gpu->held_bytes + size > gpu->device.facts.memory_bytes)
+        return LS_CUDA_ERROR_OUT_OF_MEMORY;
+    int result = is_managed(memory) ? new_managed_block(&memory->address, size)
+                                    : ls_cu.MemAlloc(&memory->address, size);
+    if (result == LS_CUDA_SUCCESS)
+        gpu->held_bytes += size;
+    return result;
 }
 
 static int explain_exhaustion(const struct ls_gpu *gpu, const struct ls_memory *memory,
@@ -91,27 +121,29 @@ static int explain_exhaustion(const struct ls_gpu *gpu, const struct ls_memory *
 /* Empties the cache if there is no room otherwise. */
 static int allocate_anew(struct ls_gpu *gpu, struct ls_memory *memory)
 {
-    int result = new_block(memory);
+    int result = new_block(gpu, memory);
     if (result != LS_CUDA_ERROR_OUT_OF_MEMORY)
         return result;
     trim_cache_and_lock(gpu, 0);
     pthread_mutex_unlock(&gpu->lock);
-    return new_block(memory);
+    return new_block(gpu, memory);
 }
 
-/* The host does not wait for the GPU to clear a block. Each stream does, before its next work. */
+/* The host does not wait for the GPU to clear a block. Each stream does, before its next work.
+ * SVM is the exception, since the host can read it at once. */
 static int clear_block(struct ls_gpu *gpu, const struct ls_memory *memory)
 {
-    if (memory->kind != LS_MEMORY_DEVICE) {
+    if (memory->kind == LS_MEMORY_HOST || memory->kind == LS_MEMORY_SHARED_FINE) {
         memset(memory->address, 0, block_size(memory));
         return LS_CUDA_SUCCESS;
     }
     int result = ls_cu.MemsetD8Async(memory->address, 0, block_size(memory), gpu->utility_stream);
     if (result == LS_CUDA_SUCCESS)
-        result = ls_cu.EventRecord(gpu->cleared, gpu->utility_stream);
+        result = is_managed(memory) ? ls_cu.StreamSynchronize(gpu->utility_stream)
+                                    : ls_cu.EventRecord(gpu->cleared, gpu->utility_stream);
     gpu->clear_count++;
     if (result != LS_CUDA_SUCCESS)
-        free_block(memory);
+        free_block(gpu, memory);
     return result;
 }
 
@@ -122,6 +154,9 @@ static int take_block(struct ls_gpu *gpu, struct ls_memory *memory)
     uint64_t last_owner = 0;
     int result =
         reuse_cached(gpu, memory, &last_owner) ? LS_CUDA_SUCCESS : allocate_anew(gpu, memory);
+    if (result == LS_CUDA_SUCCESS && memory->kind == LS_MEMORY_SHARED)
+        ls_cu.MemPrefetchAsync(memory->address, block_size(memory), gpu->handle,
+                               gpu->utility_stream);
     if (result == LS_CUDA_SUCCESS && memory->owner && memory->owner != last_owner)
         result = clear_block(gpu, memory);
     return result;
@@ -136,6 +171,10 @@ int ls_gpu_allocate(struct ls_device *device, struct ls_memory *memory, struct l
 
     ls_gpu_enter(gpu);
     int result = take_block(gpu, memory);
+    if (result != LS_CUDA_SUCCESS && is_managed(memory)) {
+        memory->kind = LS_MEMORY_HOST;
+        result = take_block(gpu, memory);
+    }
     code = result == LS_CUDA_ERROR_OUT_OF_MEMORY ? explain_exhaustion(gpu, memory, error)
                                                  : ls_cuda_check(result, "allocate memory", error);
     ls_gpu_leave();
@@ -148,7 +187,7 @@ void ls_gpu_release(struct ls_device *device, struct ls_memory *memory)
     size_t size = block_size(memory);
     ls_gpu_enter(gpu);
     if (size > CACHE_LIMIT) {
-        free_block(memory);
+        free_block(gpu, memory);
     } else {
         trim_cache_and_lock(gpu, CACHE_LIMIT - size);
         gpu->cached[gpu->cached_count++] = *memory;

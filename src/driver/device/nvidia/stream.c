@@ -13,6 +13,7 @@
 #include "common/os/thread.h"
 #include "driver/device/nvidia/exit.h"
 #include "driver/device/nvidia/launch.h"
+#include "driver/device/nvidia/prefetch.h"
 #include "driver/device/nvidia/transfer.h"
 
 #include <CL/cl.h>
@@ -81,6 +82,8 @@ static enum ls_progress issue_work(struct ls_gpu_stream *stream, struct ls_submi
         return ls_issue_fill(&stream->inflight, submission);
     case LS_WORK_LAUNCH:
         return ls_issue_launch(&stream->inflight, submission);
+    case LS_WORK_PREFETCH:
+        return ls_issue_prefetch(&stream->inflight, submission);
     default:
         ls_inflight_start_timer(&stream->inflight, submission);
         return LS_PROGRESS_ISSUED;
@@ -211,6 +214,8 @@ static void *work(void *argument)
 
 static bool is_quick(const struct ls_submission *submission)
 {
+    if (submission->work->kind == LS_WORK_PREFETCH) /* CUDA may move the pages within the call */
+        return false;
     const size_t *size = submission->work->copy.size;
     return submission->work->kind != LS_WORK_COPY ||
            !(submission->work->copy.to.on_host || submission->work->copy.from.on_host) ||

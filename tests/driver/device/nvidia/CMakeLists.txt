@@ -3,7 +3,7 @@ add_library(cuda-double SHARED double/capture.c double/context.c double/module.c
 set_target_properties(cuda-double PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 ls_add_host_program(at-exit at_exit.c)
-foreach(name device guest)
+foreach(name device guest svm)
   ls_add_test(${name} test_${name}.py ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
@@ -15,6 +15,7 @@ ls_add_test(declarations test_declarations.py ${CMAKE_C_COMPILER})
 # These need a GPU.
 ls_add_test(gpu test_gpu.py)
 ls_add_test(guest-gpu test_guest.py)
+ls_add_test(svm-gpu test_svm.py)
 foreach(specialize never always)
   ls_add_test(warps-${specialize} test_warps.py ENVIRONMENT LOCKSTEP_SPECIALIZE=${specialize})
 endforeach()

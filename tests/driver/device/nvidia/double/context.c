@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CONTEXT_IS_DESTROYED = 709, LARGEST_RECYCLED = 1 << 20 };
+enum { CONTEXT_IS_DESTROYED = 709, LARGEST_RECYCLED = 1 << 20, PAGE = 4096 };
 
 struct cu_context {
     int fault, gpu;
@@ -20,6 +20,7 @@ struct allocation {
     char *address, *storage;
     size_t size;
     struct cu_context *owner; /* NULL for host memory */
+    int *homes;               /* of each page, for managed memory */
 };
 
 struct counters cuda_double_counters;
@@ -128,6 +129,11 @@ int cuDeviceGetName(char *name, int size, int device)
     return 0;
 }
 
+static bool has_managed_access(int device)
+{
+    return device < number_in("CUDA_DOUBLE_MANAGED_GPUS", GPU_COUNT);
+}
+
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
     int capability = number_in("CUDA_DOUBLE_CAPABILITY", 90);
@@ -147,6 +153,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
         [LS_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
         [LS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = capability / 10,
         [LS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = capability % 10,
+        [LS_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = has_managed_access(device),
         [LS_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 227 << 10,
     };
     *value = values[attribute];
@@ -203,7 +210,7 @@ int cuMemGetInfo_v2(size_t *available, size_t *total)
 {
     int result = enter();
     *total = GPU_MEMORY;
-    *available = GPU_MEMORY - current()->used;
+    *available = GPU_MEMORY - current()->used - number_in("CUDA_DOUBLE_TAKEN", 0);
     return leave(result);
 }
 
@@ -229,7 +236,7 @@ static char *take_storage(size_t size)
     return storage;
 }
 
-static int allocate(char **address, size_t size, struct cu_context *owner)
+static int allocate(char **address, size_t size, struct cu_context *owner, bool managed)
 {
     int result = enter();
     if (result == 0 && owner && size > GPU_MEMORY - owner->used)
@@ -240,7 +247,12 @@ static int allocate(char **address, size_t size, struct cu_context *owner)
     require(allocation, "memory");
     char *storage = take_storage(size);
     *address = owner ? map(size, PROT_NONE) : storage;
-    *allocation = (struct allocation){allocations, *address, storage, size, owner};
+    *allocation = (struct allocation){allocations, *address, storage, size, owner, NULL};
+    if (managed) {
+        allocation->homes = zeroed(ls_divide_up(size, PAGE) * sizeof(int));
+        for (size_t page = 0; page * PAGE < size; page++)
+            allocation->homes[page] = LS_CU_DEVICE_CPU;
+    }
     allocations = allocation;
     if (owner)
         owner->used += size;
@@ -259,11 +271,13 @@ static int release(const char *address, bool on_host)
 {
     int result = enter();
     struct allocation **link = find(address), *allocation = *link;
-    require(allocation && allocation->address == address && !allocation->owner == on_host,
+    require(allocation && allocation->address == address &&
+                !(allocation->owner || allocation->homes) == on_host,
             "an allocation of that kind to free");
     if (result == 0)
         finish_streams();
     *link = allocation->next;
+    free(allocation->homes);
     if (allocation->owner) {
         allocation->owner->used -= allocation->size;
         munmap(allocation->address, allocation->size);
@@ -280,13 +294,20 @@ static int release(const char *address, bool on_host)
 
 int cuMemAlloc_v2(char **address, size_t size)
 {
-    return allocate(address, size, current());
+    return allocate(address, size, current(), false);
 }
 
 int cuMemHostAlloc(char **address, size_t size, unsigned flags)
 {
     require(flags & LS_CU_MEMHOSTALLOC_DEVICEMAP, "host memory to be mapped");
-    return allocate(address, size, NULL);
+    return allocate(address, size, NULL, false);
+}
+
+int cuMemAllocManaged(char **address, size_t size, unsigned flags)
+{
+    require(flags == LS_CU_MEM_ATTACH_GLOBAL && has_managed_access(current_gpu()),
+            "managed memory that the host can use at any time");
+    return allocate(address, size, NULL, true);
 }
 
 int cuMemFree_v2(char *address)
@@ -320,4 +341,24 @@ char *storage_of(const char *address, size_t size)
     require(ls_range_fits(offset, size, allocation->size), "a range within one allocation");
     require(!allocation->owner || allocation->owner == current(), "memory of the current GPU");
     return allocation->storage + offset;
+}
+
+void move_pages(const char *address, size_t size, int device)
+{
+    const struct allocation *allocation = *find(address);
+    require(storage_of(address, size) && allocation->homes && size > 0 &&
+                has_managed_access(current_gpu()),
+            "managed memory to prefetch");
+    size_t start = address - allocation->address;
+    for (size_t page = start / PAGE; page * PAGE < start + size; page++)
+        allocation->homes[page] = device;
+}
+
+int cuda_double_page_home(const char *address)
+{
+    pthread_mutex_lock(&lock);
+    const struct allocation *allocation = *find(address);
+    return leave(allocation && allocation->homes
+                     ? allocation->homes[(address - allocation->address) / PAGE]
+                     : NOT_MANAGED);
 }

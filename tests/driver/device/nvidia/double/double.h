@@ -33,6 +33,12 @@ EXPORTED extern struct counters cuda_double_counters;
 /* While a test keeps this set, the GPUs get to no work. */
 EXPORTED extern atomic_bool cuda_double_is_busy;
 
+/* Where the page of managed memory at `address` is: on a GPU, at LS_CU_DEVICE_CPU, or NOT_MANAGED.
+ * Only prefetches move it. */
+enum { NOT_MANAGED = -2 };
+EXPORTED int cuda_double_page_home(const char *address);
+void move_pages(const char *address, size_t size, int device);
+
 struct cu_function {
     char name[LS_NVPTX_NAME_SIZE];
     bool variant;

@@ -182,6 +182,15 @@ int cuMemcpy3DAsync_v2(const struct cu_copy *copy, cu_stream stream)
     return leave(result);
 }
 
+/* A prefetch changes no bytes, so nothing is learned by putting it off. */
+int cuMemPrefetchAsync(const char *address, size_t size, int device, cu_stream stream)
+{
+    int result = enter();
+    require(device == LS_CU_DEVICE_CPU || device == stream->gpu, "the host or the stream's GPU");
+    move_pages(address, size, device);
+    return leave(result);
+}
+
 static int give_set(cu_stream stream, char *to, uint32_t word, size_t size)
 {
     int result = enter();
