@@ -35,8 +35,8 @@ static int spawn_command(const void *argument, pid_t *id)
     char parent[16];
     snprintf(parent, sizeof parent, "%d", (int)getpid());
     const char *arguments[] = {command->program, command->option, parent, NULL};
-    int failure = posix_spawn(id, command->program, &command->actions, &command->attributes,
-                              (char *const *)arguments, command->environment);
+    int failure = ls_posix_spawnp(id, command->program, &command->actions, &command->attributes,
+                                  (char *const *)arguments, command->environment);
     if (!failure && command->priority == LS_PRIORITY_IDLE)
         make_idle(*id);
     return failure;

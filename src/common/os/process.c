@@ -62,8 +62,8 @@ struct command {
 static int spawn_command(const void *argument, pid_t *id)
 {
     const struct command *command = argument;
-    return posix_spawnp(id, command->arguments[0], command->actions, command->attributes,
-                        (char *const *)command->arguments, command->environment);
+    return ls_posix_spawnp(id, command->arguments[0], command->actions, command->attributes,
+                           (char *const *)command->arguments, command->environment);
 }
 
 static int spawn(struct child *child, const char *const *arguments)

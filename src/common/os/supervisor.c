@@ -11,7 +11,9 @@
 #include "common/os/cores.h"
 #include "common/os/mapping.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdalign.h>
@@ -34,6 +36,17 @@ struct ls_supervisor {
     atomic_int starting; /* Linux clears it too, if the supervisor dies */
     int failure, status, own_status;
 };
+
+__typeof__(posix_spawnp) *ls_posix_spawnp = posix_spawnp;
+
+/* This takes the dynamic linker's lock, which a thread of ours could later wait for without end. */
+__attribute__((constructor)) static void find_posix_spawnp(void)
+{
+    void *library = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = library ? dlsym(library, "posix_spawnp") : NULL;
+    if (function)
+        memcpy((void *)&ls_posix_spawnp, (const void *)&function, sizeof function);
+}
 
 /* This is the C library's `clone`, under a name that sanitizers do not mistake for a fork. */
 extern __typeof__(clone) ls_clone __asm__("__clone");

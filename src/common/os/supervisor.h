@@ -3,12 +3,18 @@
  * 1. */
 #pragma once
 
+#include <spawn.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
 /* Starts the child and stores its id. Returns 0 or an errno value. It runs in another process that
  * shares this one's memory, so it must neither allocate nor take a lock. */
 typedef int ls_spawn(const void *argument, pid_t *id);
+
+/* This is the C library's own posix_spawnp, for an ls_spawn to call. A library that the host has
+ * preloaded may wrap that function, and its wrapper cannot run in the supervisor. The one that
+ * NVIDIA's tools preload makes those tools crash. */
+extern __typeof__(posix_spawnp) *ls_posix_spawnp;
 
 struct ls_supervisor;
 
