@@ -25,8 +25,9 @@ const struct ls_setting_row ls_settings[LS_SETTING_COUNT] = {
                         "The widest instructions that CPU kernels may use."},
     [LS_SETTING_SPECIALIZE] = {"LOCKSTEP_SPECIALIZE", "auto|always|never", 0, "auto",
                                "When to compile a kernel again for the way that it is launched."},
-    [LS_SETTING_SYMBOLS] = {"LOCKSTEP_SYMBOLS", "auto|always|never", 0, "auto",
-                            "When to show kernels' names and lines to gdb and perf."},
+    [LS_SETTING_SYMBOLS] =
+        {"LOCKSTEP_SYMBOLS", "auto|always|never", 0, "auto",
+         "When to show kernels' names and lines to gdb, perf and NVIDIA's tools."},
     [LS_SETTING_THREADS] = {"LOCKSTEP_THREADS", NULL, 1024, "0",
                             "The CPU device's threads; 0 means one for each usable core."},
     [LS_SETTING_CACHE_SIZE] = {"LOCKSTEP_CACHE_SIZE", NULL, UINT64_C(1) << 40, "1G",

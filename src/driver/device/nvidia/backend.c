@@ -6,6 +6,7 @@
 #include "driver/device/nvidia/memory.h"
 #include "driver/device/nvidia/module.h"
 #include "driver/device/nvidia/stream.h"
+#include "driver/device/nvidia/tools.h"
 
 #include <CL/cl.h>
 
@@ -121,6 +122,7 @@ static bool set_up(struct ls_gpu *gpu, int ordinal, int cuda_version, struct ls_
     gpu->cuda_version = cuda_version;
     gpu->device.ops = &ops;
     gpu->device.target = (struct ls_target){.kind = LS_TARGET_NVIDIA, .sm = sm, .ptx = ptx};
+    gpu->device.target.lines = ls_gpu_lines_wanted();
     pthread_mutex_init(&gpu->lock, NULL);
     pthread_mutex_init(&gpu->clock.lock, NULL);
     return true;

@@ -10,15 +10,17 @@
 #include "driver/device/nvidia/memory.h"
 
 #include "common/base/checked.h"
+#include "driver/device/nvidia/tools.h"
 
 #include <CL/cl.h>
 #include <string.h>
 
 enum { CACHE_LIMIT = 256 << 20, GRANULE = 512 };
 
+/* compute-sanitizer reports only the accesses that lie outside the whole block. */
 static size_t block_size(const struct ls_memory *memory)
 {
-    return ls_round_up(ls_max(memory->size, 1), GRANULE);
+    return ls_round_up(ls_max(memory->size, 1), ls_gpu_is_sanitized() ? 1 : GRANULE);
 }
 
 static bool is_managed(const struct ls_memory *memory)

@@ -8,14 +8,16 @@
 #include <CL/cl.h>
 
 /* Loading the PTX itself would be shorter, but stalls every launch while the driver compiles it. */
-static int assemble(struct ls_span ptx, struct ls_bytes *cubin, struct ls_error *error)
+static int assemble(const struct ls_gpu *gpu, struct ls_span ptx, struct ls_bytes *cubin,
+                    struct ls_error *error)
 {
     if (ls_exit_has_ended_ptx_compiler())
         return ls_fail(error, CL_OUT_OF_RESOURCES,
                        "the process is exiting, and NVIDIA's PTX compiler has shut down");
     char log[LS_ERROR_TEXT] = "";
-    int options[] = {LS_CU_JIT_ERROR_LOG_BUFFER, LS_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {log, (void *)(sizeof log - 1)};
+    int options[] = {LS_CU_JIT_ERROR_LOG_BUFFER, LS_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                     LS_CU_JIT_GENERATE_LINE_INFO};
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)gpu->device.target.lines};
     cu_link link = NULL;
     struct ls_span made = {0};
     int result = ls_cu.LinkCreate(LS_COUNT(options), options, values, &link);
@@ -49,7 +51,7 @@ int ls_gpu_load_ptx(const struct ls_gpu *gpu, struct ls_span ptx, cu_module *han
 
     struct ls_bytes cubin = {0};
     bool cached = ls_cache_get(&key, &cubin);
-    int code = cached ? CL_SUCCESS : assemble(ptx, &cubin, error);
+    int code = cached ? CL_SUCCESS : assemble(gpu, ptx, &cubin, error);
     if (code == CL_SUCCESS)
         code = ls_cuda_check(ls_cu.ModuleLoadData(handle, cubin.data), "load the program", error);
     if (code == CL_SUCCESS && !cached)

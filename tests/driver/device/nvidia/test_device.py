@@ -20,6 +20,7 @@ from support.process import wait_until
 
 class Counters(ctypes.Structure):
     NAMES = "contexts launches graph_launches variant_launches unstaged_copies modules compilations"
+    NAMES += " compilations_with_lines"
     _fields_ = [(name, ctypes.c_int) for name in NAMES.split()]
 
 
@@ -363,6 +364,34 @@ class Targets(unittest.TestCase):
                 link.symlink_to(shutil.copy2(double, Path(folder, f"libcuda.so.{release}")))
                 counts.append(int(in_child(code, XDG_CACHE_HOME=folder, LD_LIBRARY_PATH=folder)))
         self.assertEqual(counts, [1, 0, 1])
+
+    def test_code_has_lines_only_for_nvidias_tools(self):
+        code, ncu = (
+            "Gpu()\nprint(COUNTERS.compilations_with_lines)",
+            "NV_COMPUTE_PROFILER_PERFWORKS_DIR",
+        )
+        for environment, want in [
+            ({}, 0),
+            ({ncu: "."}, 1),
+            ({"NV_SANITIZER_INJECTION_PORT_BASE": "1"}, 1),
+            ({"LOCKSTEP_SYMBOLS": "always"}, 1),
+            ({ncu: ".", "LOCKSTEP_SYMBOLS": "never"}, 0),
+        ]:
+            got = in_child(code, LOCKSTEP_CACHE_SIZE="0", **environment)
+            self.assertEqual(int(got), want, environment)
+
+    def test_a_block_ends_with_its_buffer_only_for_the_sanitizer(self):
+        code = """
+gpu = Gpu()
+held = gpu.buffer(random_bytes(500))
+try:
+    cl.enqueue_copy(gpu.queue, cl.Buffer(gpu.context, 0, 256 << 20), np.zeros(1))
+except cl.Error:
+    pass
+"""
+        for environment, size in ({}, 512), ({"NV_SANITIZER_INJECTION_PORT_BASE": "1"}, 500):
+            output = in_child(code, LOCKSTEP_EXPLAIN="1", **environment)
+            self.assertIn(f"{(256 << 20) - size} of its", output)
 
     def test_a_gpu_that_allows_one_context_shares_the_hosts(self):
         code = "gpu, data = Gpu(), random_bytes(9); print(all(gpu.read(gpu.buffer(data)) == data))"

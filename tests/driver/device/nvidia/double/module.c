@@ -13,6 +13,7 @@ struct cu_link {
     char *log;
     const char *ptx;
     size_t size;
+    bool lines;
 };
 
 struct cu_module {
@@ -70,6 +71,8 @@ int cuLinkCreate_v2(unsigned count, int *options, void **values, cu_link *link)
     require(count > 0 && options[0] == LS_CU_JIT_ERROR_LOG_BUFFER, "a log");
     *link = zeroed(sizeof **link);
     (*link)->log = values[0];
+    for (unsigned i = 0; i < count; i++)
+        (*link)->lines |= options[i] == LS_CU_JIT_GENERATE_LINE_INFO && values[i];
     return leave(enter());
 }
 
@@ -93,6 +96,7 @@ int cuLinkComplete(cu_link link, const char **cubin, size_t *size)
     *cubin = link->ptx;
     *size = link->size;
     cuda_double_counters.compilations++;
+    cuda_double_counters.compilations_with_lines += link->lines && strstr(link->ptx, ".loc\t");
     return leave(result);
 }
 
