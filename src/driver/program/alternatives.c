@@ -1,12 +1,13 @@
 #include "driver/program/alternatives.h"
 
+#include "driver/program/remember.h"
 #include "driver/program/specialize.h"
 
 /* The alternatives cost several compilations and are expected to gain far less than a variant does,
  * so they take this many times as long to get warm or hot. */
 enum { DISCOUNT = 16 };
 
-static const char winner_topic[] = "winner";
+static const struct ls_span winner_topic = {"winner", sizeof "winner"};
 
 static unsigned count_alternatives(const struct ls_variant *variant)
 {
@@ -37,11 +38,12 @@ static void recall(struct ls_variant *alternative)
 
 static bool recall_winner(struct ls_variant *variant)
 {
-    uint32_t choice = 0;
-    if (!ls_variant_recall_choice(variant, (struct ls_span){winner_topic, sizeof winner_topic},
-                                  &choice))
-        return false;
-    struct ls_variant *winner = find_alternative(variant, choice);
+    struct ls_request subject = ls_subject_of_variant(variant);
+    struct ls_bytes note = {0};
+    bool is_known = variant->policy->remembers && ls_recall_note(&subject, winner_topic, &note) &&
+                    note.size == 1;
+    struct ls_variant *winner = is_known ? find_alternative(variant, (uint8_t)note.data[0]) : NULL;
+    ls_bytes_free(&note);
     if (winner)
         recall(winner);
     if (!winner || !winner->code)
@@ -61,8 +63,10 @@ static void call_challenger(struct ls_variant *variant, unsigned alternative)
         return;
     }
     const struct ls_variant *leader = contest->leader;
-    ls_variant_remember_choice(variant, (struct ls_span){winner_topic, sizeof winner_topic},
-                               leader ? leader->facts.alternative : 0);
+    struct ls_request subject = ls_subject_of_variant(variant);
+    uint8_t winner = leader ? leader->facts.alternative : 0;
+    if (variant->policy->remembers)
+        ls_remember_note(&subject, winner_topic, (struct ls_span){(const char *)&winner, 1});
     contest->is_over = true;
 }
 

@@ -141,3 +141,19 @@ void ls_gather_facts(struct ls_launch_facts *facts, unsigned wanted,
     if (wanted & LS_FACT_VALUES)
         add_values(facts, query);
 }
+
+bool ls_facts_cover(const struct ls_launch_facts *general, const struct ls_launch_facts *special)
+{
+    enum { SIZE = offsetof(struct ls_launch_facts, known_count) };
+    struct ls_launch_facts reduced;
+    memcpy(&reduced, special, SIZE);
+    if (general->global_size[0] == 0)
+        memset(reduced.global_size, 0, sizeof reduced.global_size);
+    bool covers = memcmp((const char *)general, (const char *)&reduced, SIZE) == 0;
+    for (uint32_t i = 0; covers && i < general->known_count; i++) {
+        const struct ls_known_argument *known =
+            ls_find_known_argument(special, general->known[i].argument);
+        covers = known && known->value == general->known[i].value;
+    }
+    return covers;
+}

@@ -58,6 +58,21 @@ bool ls_has_few_items(const struct ls_launch *launch);
 void ls_gather_facts(struct ls_launch_facts *facts, unsigned wanted,
                      const struct ls_variant_query *query, struct ls_argument_history *history);
 
+/* Whether the two are the same, except that `general` may know fewer values. */
+bool ls_facts_cover(const struct ls_launch_facts *general, const struct ls_launch_facts *special);
+
+/* The global size counts as one. */
+static inline unsigned ls_count_values(const struct ls_launch_facts *facts)
+{
+    return facts->known_count + (facts->global_size[0] != 0);
+}
+
+static inline void ls_forget_values(struct ls_launch_facts *facts)
+{
+    memset(facts->global_size, 0, sizeof facts->global_size);
+    facts->known_count = 0;
+}
+
 /* Facts are compared as bytes, padding included, so clear and copy them only with these. */
 
 static inline void ls_clear_facts(struct ls_launch_facts *facts)

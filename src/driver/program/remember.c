@@ -165,21 +165,15 @@ void ls_order(const struct ls_request *request, uint64_t weight, struct ls_hando
         ls_supervisor_finish(supervisor);
 }
 
-void ls_remember_choice(const struct ls_request *request, struct ls_span topic, uint32_t choice)
+void ls_remember_note(const struct ls_request *request, struct ls_span topic, struct ls_span note)
 {
     struct ls_cache_key key;
     if (find_note(request, topic, &key))
-        ls_cache_put(&key, (struct ls_span){(const char *)&choice, sizeof choice});
+        ls_cache_put(&key, note);
 }
 
-bool ls_recall_choice(const struct ls_request *request, struct ls_span topic, uint32_t *choice)
+bool ls_recall_note(const struct ls_request *request, struct ls_span topic, struct ls_bytes *note)
 {
     struct ls_cache_key key;
-    struct ls_bytes contents = {0};
-    bool found = find_note(request, topic, &key) && ls_cache_get(&key, &contents) &&
-                 contents.size == sizeof *choice;
-    if (found)
-        memcpy(choice, contents.data, sizeof *choice);
-    ls_bytes_free(&contents);
-    return found;
+    return find_note(request, topic, &key) && ls_cache_get(&key, note);
 }

@@ -1,6 +1,6 @@
 /* Carries what one process has learned about variants to later ones, through the kernel cache: the
- * code, the wish for code that is not compiled yet, and choices that were made by timing. With the
- * cache off, nothing is remembered and no process outlives this one. */
+ * code, the wish for code that is not compiled yet, and notes, such as choices that were made by
+ * timing. With the cache off, nothing is remembered and no process outlives this one. */
 #pragma once
 
 #include "driver/program/program.h"
@@ -31,6 +31,7 @@ void ls_order(const struct ls_request *request, uint64_t weight, struct ls_hando
 /* Does the same if that takes no new compiler, and otherwise returns false. It never waits. */
 bool ls_try_order(const struct ls_request *request, uint64_t weight);
 
-/* A choice is a small number that concerns the code for a request. `topic` tells choices apart. */
-void ls_remember_choice(const struct ls_request *request, struct ls_span topic, uint32_t choice);
-bool ls_recall_choice(const struct ls_request *request, struct ls_span topic, uint32_t *choice);
+/* A note is a few bytes that concern the code for a request. `topic` tells notes apart. The caller
+ * frees the note that it gets. */
+void ls_remember_note(const struct ls_request *request, struct ls_span topic, struct ls_span note);
+bool ls_recall_note(const struct ls_request *request, struct ls_span topic, struct ls_bytes *note);

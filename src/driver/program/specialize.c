@@ -3,6 +3,7 @@
 #include "common/base/settings.h"
 #include "common/os/thread.h"
 #include "driver/device/launch.h"
+#include "driver/program/by_items.h"
 
 #include <CL/cl.h>
 
@@ -42,7 +43,7 @@ static void order_if_due(struct ls_variant *variant, uint64_t spent, struct ls_c
  * run as long again, and so to repay it in this process. */
 void ls_charge_variant(struct ls_variant *variant, struct ls_charge charge)
 {
-    uint64_t spent = variant->nanoseconds += charge.spent;
+    uint64_t spent = variant->heat += charge.spent;
     if (spent + charge.expected >= variant->threshold)
         ls_variant_request(variant, charge.may_block);
     if (!variant->requested && variant->policy->remembers)
@@ -79,59 +80,6 @@ static struct ls_variant *select_by_time(struct selector *s)
     return variant;
 }
 
-/* Adds the launch to the streak, or starts a new one, and returns whether the streak is hot. */
-static bool extend_streak(const struct selector *s, struct ls_streak *streak,
-                          const struct ls_launch_facts *facts)
-{
-    const struct ls_variant_policy *policy = s->set->policy;
-    if (!ls_facts_equal(&streak->facts, facts)) {
-        ls_copy_facts(&streak->facts, facts);
-        streak->items = 0;
-    }
-    uint64_t items = ls_count_items(&s->query->launch->range);
-    streak->items += ls_min(ls_max(items, policy->min_items), policy->max_items);
-    return streak->items >= policy->threshold || s->eager;
-}
-
-/* Returns the record for these facts, if there is one. A record is added only when its streak is
- * hot and the set has fewer than `limit`. */
-static struct ls_variant *follow_streak(struct selector *s, struct ls_streak *streak,
-                                        const struct ls_launch_facts *facts, unsigned limit)
-{
-    struct ls_variant *variant = ls_variant_find(s->set, facts);
-    if (!variant && s->set->count < limit && extend_streak(s, streak, facts))
-        variant = ls_variant_find_or_add(s->set, facts);
-    if (!variant)
-        return NULL;
-    if (!variant->requested && s->eager)
-        compile_now(s, variant);
-    else if (!variant->requested)
-        ls_variant_request(variant, false);
-    ls_variant_load_pending(variant, s->eager);
-    return variant;
-}
-
-/* The variant that knows the launch's values is the best. The one without them serves a kernel
- * whose values keep changing, and is not compiled for a launch that has the other on its way. */
-static struct ls_variant *select_by_streak(struct selector *s)
-{
-    struct ls_variant_set *set = s->set;
-    struct ls_launch_facts without_values, with_values;
-    ls_clear_facts(&without_values);
-    ls_gather_facts(&without_values, s->wanted & ~LS_FACT_VALUES, s->query, &set->history);
-    ls_copy_facts(&with_values, &without_values);
-    ls_gather_facts(&with_values, s->wanted & LS_FACT_VALUES, s->query, &set->history);
-
-    pthread_mutex_lock(&set->lock);
-    struct ls_variant *variant =
-        follow_streak(s, &set->with_values, &with_values, set->policy->value_quota);
-    if (!variant || !variant->code)
-        variant = follow_streak(s, &set->without_values, &without_values,
-                                variant ? 0 : set->policy->max_variants);
-    pthread_mutex_unlock(&set->lock);
-    return variant;
-}
-
 int ls_select_variant(struct ls_variant_set *set, const struct ls_variant_query *query,
                       struct ls_selection *selection, struct ls_error *error)
 {
@@ -144,8 +92,9 @@ int ls_select_variant(struct ls_variant_set *set, const struct ls_variant_query 
     struct selector s = {set, query, policy->facts, when == LS_SPECIALIZE_ALWAYS, .error = error};
     if (query->launch->extent_count > policy->max_compared_buffers)
         s.wanted &= ~LS_FACT_DISJOINT;
-    selection->variant =
-        policy->hotness == LS_HOT_BY_TIME ? select_by_time(&s) : select_by_streak(&s);
+    selection->variant = policy->hotness == LS_HOT_BY_TIME
+                             ? select_by_time(&s)
+                             : ls_select_by_items(set, query, s.wanted, s.eager);
     selection->waited = s.waited;
     return s.status;
 }

@@ -12,7 +12,8 @@ struct ls_selection {
 };
 
 /* Finds the launch's variant, and starts compiling it if it is hot. `*selection` is always valid
- * afterwards. An error comes only under LOCKSTEP_SPECIALIZE=always, which waits for the compiler.
+ * afterwards. An error comes only with LS_HOT_BY_TIME under LOCKSTEP_SPECIALIZE=always, which waits
+ * for the compiler.
  */
 int ls_select_variant(struct ls_variant_set *set, const struct ls_variant_query *query,
                       struct ls_selection *selection, struct ls_error *error);

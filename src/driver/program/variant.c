@@ -159,23 +159,33 @@ static bool recall(struct ls_variant *variant, struct ls_device *device,
            accept(variant, device, &reply, request->kernel, &ignored) == CL_SUCCESS;
 }
 
-static const char *kernel_name(const struct ls_variant *variant)
+static const char *kernel_name(const struct ls_variant_set *set)
 {
-    return variant->set->module->binary->kernels[variant->set->kernel].name;
+    return set->module->binary->kernels[set->kernel].name;
 }
 
-static struct ls_request request_for(const struct ls_variant *variant, struct ls_span *ir,
-                                     const char *kernel)
+struct ls_request ls_subject_of_set(const struct ls_variant_set *set)
 {
     return (struct ls_request){
         .action = LS_ACTION_VARIANT,
-        .target = variant->set->module->binary->target,
-        .inputs = ir,
+        .target = set->module->binary->target,
         .input_count = 1,
-        .input_digest = variant->set->module->binary->ir_digest,
-        .kernel = kernel,
-        .variant = variant->facts,
+        .input_digest = set->module->binary->ir_digest,
+        .kernel = kernel_name(set),
     };
+}
+
+static struct ls_request request_for(const struct ls_variant *variant, struct ls_span *ir)
+{
+    struct ls_request request = ls_subject_of_set(variant->set);
+    request.inputs = ir;
+    request.variant = variant->facts;
+    return request;
+}
+
+struct ls_request ls_subject_of_variant(const struct ls_variant *variant)
+{
+    return request_for(variant, NULL);
 }
 
 void ls_variant_recall(struct ls_variant *variant)
@@ -183,28 +193,13 @@ void ls_variant_recall(struct ls_variant *variant)
     if (variant->was_recalled || atomic_exchange(&variant->was_recalled, true) || variant->code)
         return;
     struct ls_span ir = variant->set->module->binary->ir;
-    struct ls_request request = request_for(variant, &ir, kernel_name(variant));
+    struct ls_request request = request_for(variant, &ir);
     /* An earlier run's compiler has a head start, and beginning again seldom pays. */
     enum { PATIENCE = 4 };
     if (recall(variant, variant->set->module->device, &request))
         variant->requested = true;
     else if (ls_is_under_way(&request))
         variant->threshold = PATIENCE * variant->threshold;
-}
-
-void ls_variant_remember_choice(const struct ls_variant *variant, struct ls_span topic,
-                                uint32_t choice)
-{
-    struct ls_request request = request_for(variant, NULL, kernel_name(variant));
-    if (variant->policy->remembers)
-        ls_remember_choice(&request, topic, choice);
-}
-
-bool ls_variant_recall_choice(const struct ls_variant *variant, struct ls_span topic,
-                              uint32_t *choice)
-{
-    struct ls_request request = request_for(variant, NULL, kernel_name(variant));
-    return variant->policy->remembers && ls_recall_choice(&request, topic, choice);
 }
 
 /* Sleeps until `*word` is no longer `value`, for at most `nanoseconds`. */
@@ -234,7 +229,7 @@ int ls_variant_require(struct ls_variant *variant, struct ls_error *error)
     variant->requested = true;
     const struct ls_module *module = variant->set->module;
     struct ls_span ir = module->binary->ir;
-    struct ls_request request = request_for(variant, &ir, kernel_name(variant));
+    struct ls_request request = request_for(variant, &ir);
     struct ls_compiled reply;
     int status = ls_compile(&request, &reply, error);
     if (status == CL_SUCCESS)
@@ -316,14 +311,13 @@ static bool start_job(struct ls_variant *variant, atomic_uint *slot, uint64_t we
     enum { LONGEST_HANDOVER = 5 * LS_MILLISECOND };
     const struct ls_binary *binary = variant->set->module->binary;
     struct ls_span ir = binary->ir;
-    const char *name = kernel_name(variant);
+    const char *name = kernel_name(variant->set);
     size_t name_size = strlen(name) + 1;
     struct job *job = malloc(sizeof *job + name_size + ir.size);
     if (!job)
         return false;
-    *job =
-        (struct job){variant, slot, weight, .request = request_for(variant, &job->ir, job->text)};
-    memcpy(job->text, name, name_size);
+    *job = (struct job){variant, slot, weight, .request = request_for(variant, &job->ir)};
+    job->request.kernel = memcpy(job->text, name, name_size);
     job->ir = (struct ls_span){memcpy(job->text + name_size, ir.data, ir.size), ir.size};
     job->request.input_digest = memcpy(job->ir_digest, binary->ir_digest, sizeof job->ir_digest);
 
@@ -364,7 +358,7 @@ void ls_variant_request(struct ls_variant *variant, bool hands_over)
 void ls_variant_order(struct ls_variant *variant, uint64_t weight, bool may_block)
 {
     struct ls_span ir = variant->set->module->binary->ir;
-    struct ls_request request = request_for(variant, &ir, kernel_name(variant));
+    struct ls_request request = request_for(variant, &ir);
     if (may_block && recall(variant, variant->set->module->device, &request))
         variant->requested = true;
     else if (!may_block || !ls_try_order(&request, weight))

@@ -18,8 +18,9 @@ enum ls_hotness {
     /* Nanoseconds that the general code has run with these facts, in all launches so far. The
      * device measures them, and reports them with ls_charge_variant. */
     LS_HOT_BY_TIME,
-    /* Work-items in consecutive launches with these facts, for a device that does not time them. */
-    LS_HOT_BY_STREAK,
+    /* Work-items in the launches with these facts, for a device that does not time them. Such a
+     * device's programs get their variants as they are loaded; see roster.h. */
+    LS_HOT_BY_ITEMS,
 };
 
 struct ls_variant_policy {
@@ -29,7 +30,7 @@ struct ls_variant_policy {
     enum ls_hotness hotness;
     uint64_t threshold;            /* the count at which a variant is compiled */
     uint64_t threshold_per_byte;   /* for LS_HOT_BY_TIME: more for each of `code_bytes` */
-    uint64_t min_items, max_items; /* that one launch adds to a streak */
+    uint64_t min_items, max_items; /* that one launch counts for */
 
     /* Whether the device uses remember.h. A launch with new facts then looks in the kernel cache at
      * once, and compilers go on after the process has ended. */
@@ -39,7 +40,7 @@ struct ls_variant_policy {
     uint64_t warm_threshold;
 
     unsigned max_variants; /* that are compiled for one kernel because they are hot */
-    unsigned value_quota;  /* once a kernel has this many, new ones go without LS_FACT_VALUES */
+    unsigned value_quota;  /* of those, how many may have LS_FACT_VALUES */
     bool limits_compilers; /* at most LS_MAX_COMPILERS run in the background at once */
 
     /* Turns the compiler's reply, which has one kernel, into the device's own kind of code. It may
@@ -51,7 +52,8 @@ struct ls_variant_policy {
 
     /* Optional. Without it, the thread that has compiled a variant loads it at once. With it, no
      * background thread calls `load` or `unload`: the reply waits for a launch on a thread for
-     * which this returns true. `eager` is set under LOCKSTEP_SPECIALIZE=always. */
+     * which this returns true. `eager` is set under LOCKSTEP_SPECIALIZE=always, and for a roster.
+     */
     bool (*may_load)(bool eager);
 
     /* Optional. How many alternatives the compiler offers for this code. alternatives.h times them.
@@ -71,12 +73,14 @@ struct ls_variant_set {
     atomic_uint background_requests, orders;
     struct ls_argument_history history;
 
-    /* Only LS_HOT_BY_STREAK uses these. */
+    /* Only LS_HOT_BY_ITEMS uses these. */
     pthread_mutex_t lock;
-    struct ls_streak {
-        struct ls_launch_facts facts;
-        uint64_t items;
-    } with_values, without_values;
+    unsigned value_requests;
+    bool has_values; /* so `values` is valid */
+    struct ls_value_history {
+        uint64_t value;
+        uint64_t items; /* in the launches that have had it since it last changed */
+    } values[3 + LS_NVPTX_MAX_SPECIALIZABLE]; /* the global size, and then the arguments */
 };
 
 /* The record of one combination of facts, whether or not it has been compiled. */
@@ -86,8 +90,10 @@ struct ls_variant {
     const struct ls_variant_policy *policy;
     atomic_uint references; /* one for the set, and one for a background thread */
 
-    /* For LS_HOT_BY_TIME: the count, and the values at which it is hot and is next ordered. */
-    _Atomic uint64_t nanoseconds, threshold, next_order;
+    _Atomic uint64_t heat; /* as the policy's `hotness` counts it */
+    /* For LS_HOT_BY_TIME: the heat at which it is hot, and at which it is next ordered. */
+    _Atomic uint64_t threshold, next_order;
+    bool is_listed; /* in the kernel's roster; the set's lock guards this */
 
     atomic_bool was_recalled;              /* the kernel cache has been searched for it */
     atomic_bool requested;                 /* a compilation has been started, or ruled out */
@@ -154,11 +160,9 @@ void ls_variant_await(struct ls_variant *variant, uint64_t nanoseconds);
  * way. CL_COMPILER_NOT_AVAILABLE means that no compiler could be run. */
 int ls_variant_require(struct ls_variant *variant, struct ls_error *error);
 
-/* These keep a choice that concerns the variant in the kernel cache, if the policy `remembers`. */
-void ls_variant_remember_choice(const struct ls_variant *variant, struct ls_span topic,
-                                uint32_t choice);
-bool ls_variant_recall_choice(const struct ls_variant *variant, struct ls_span topic,
-                              uint32_t *choice);
+/* These give the request under which remember.h keeps notes about a kernel or about one variant. */
+struct ls_request ls_subject_of_set(const struct ls_variant_set *set);
+struct ls_request ls_subject_of_variant(const struct ls_variant *variant);
 
 /* Whether ls_variant_require has failed, and calling it again now would be a waste of time. */
 bool ls_variant_has_failed(const struct ls_variant *variant);

@@ -5,6 +5,7 @@
 #include "driver/device/cpu/variant.h"
 #include "driver/program/alternatives.h"
 #include "driver/program/remember.h"
+#include "driver/program/roster.h"
 #include "driver/program/specialize.h"
 
 #include <CL/cl.h>
@@ -17,11 +18,13 @@ static atomic_uint compilations, live_replies, replies_freed, live_codes;
 static atomic_bool compiler_is_held, loading_is_allowed;
 static atomic_int compiler_status;
 
-/* The cache's double knows variants only by their alternative, and holds one choice. */
+/* The cache's double knows variants only by their alternative, and holds a choice and a roster. */
 enum { NO_CHOICE = 99 };
 static atomic_uint cached_alternatives, lookups, orders, stored_choice, offered_alternatives;
 static _Atomic uint64_t order_weight;
 static bool is_under_way;
+static struct ls_bytes roster;
+static unsigned roster_stores;
 
 static void make_reply(const struct ls_request *request, struct ls_compiled *compiled)
 {
@@ -90,17 +93,26 @@ bool ls_try_order(const struct ls_request *request, uint64_t weight)
     return true;
 }
 
-void ls_remember_choice(const struct ls_request *request, struct ls_span topic, uint32_t choice)
+void ls_remember_note(const struct ls_request *request, struct ls_span topic, struct ls_span note)
 {
-    (void)request, (void)topic;
-    stored_choice = choice;
+    (void)topic;
+    if (request->variant.size[0]) {
+        stored_choice = (uint8_t)note.data[0];
+        return;
+    }
+    roster_stores++;
+    roster.size = 0;
+    ls_bytes_append(&roster, note.data, note.size);
 }
 
-bool ls_recall_choice(const struct ls_request *request, struct ls_span topic, uint32_t *choice)
+bool ls_recall_note(const struct ls_request *request, struct ls_span topic, struct ls_bytes *note)
 {
-    (void)request, (void)topic;
-    *choice = stored_choice;
-    return *choice != NO_CHOICE;
+    (void)topic;
+    if (!request->variant.size[0])
+        ls_bytes_append(note, roster.data, roster.size);
+    else if (stored_choice != NO_CHOICE)
+        ls_bytes_append(note, &(uint8_t){stored_choice}, 1);
+    return note->size != 0;
 }
 
 void ls_compiled_free(struct ls_compiled *compiled)
@@ -136,9 +148,9 @@ static bool may_load(bool eager)
     return eager || loading_is_allowed;
 }
 
-static const struct ls_variant_policy by_streak = {
+static const struct ls_variant_policy by_items = {
     .facts = LS_FACT_NO_OFFSET | LS_FACT_VALUES,
-    .hotness = LS_HOT_BY_STREAK,
+    .hotness = LS_HOT_BY_ITEMS,
     .threshold = HOT,
     .min_items = HOT / 4,
     .max_items = HOT / 2,
@@ -175,6 +187,7 @@ static struct program *create(const struct ls_variant_policy *policy)
     ls_variant_set_init(&p->set, policy, &p->module, 0);
     compilations = lookups = orders = cached_alternatives = offered_alternatives = 0;
     stored_choice = NO_CHOICE;
+    roster_stores = 0;
     compiler_status = CL_SUCCESS;
     loading_is_allowed = true;
     return p;
@@ -294,42 +307,122 @@ static void only_a_compiler_that_could_not_run_is_tried_again(void **state)
     destroy(p);
 }
 
-static void a_streak_counts_consecutive_launches(void **state)
+/* Launches until the variant that is being compiled has been loaded. */
+static struct ls_variant *launch_when_compiled(struct program *p, uint32_t group, uint32_t value)
+{
+    for (const struct ls_variant *variant = p->set.first; variant; variant = variant->next)
+        await_compiler(variant);
+    return launch(p, group, 1, value);
+}
+
+static void items_add_up_for_each_combination_of_facts(void **state)
 {
     (void)state;
-    struct program *p = create(&by_streak);
-    for (uint32_t i = 0; i < 10; i++)
-        assert_null(launch(p, 8 + (i % 2), 1000, 0));
-    for (int i = 0; i < 3; i++)
-        assert_null(launch(p, 8, 1, 0));
-    assert_int_equal(p->set.count, 0);
-    launch(p, 8, 1, 0);
-    assert_int_equal(p->set.count, 1);
-    assert_int_equal(p->set.first->facts.known_count, 1);
+    struct program *p = create(&by_items);
+    for (uint32_t i = 0; i < 6; i++)
+        assert_null(launch(p, 8 + (i % 2), 1, 7));
+    assert_int_equal(compilations, 0);
+    launch(p, 8, 1, 7);
+    assert_int_equal(launch_when_compiled(p, 8, 7)->facts.known[0].value, 7);
+    assert_int_equal(compilations, 1);
+    assert_null(launch(p, 8, 1, 8));
     destroy(p);
 }
 
-static void changing_values_get_the_variant_without_them(void **state)
+static void a_value_is_known_only_while_it_is_steady(void **state)
 {
     (void)state;
-    struct program *p = create(&by_streak);
-    assert_null(launch(p, 8, 1000, 1));
-    assert_int_equal(launch(p, 8, 1000, 2)->facts.known_count, 0);
-    for (uint32_t group = 16; group < 24; group++)
+    struct program *p = create(&by_items);
+    for (uint32_t value = 0; value < 50; value++)
+        launch(p, 8, 1000, value);
+    assert_int_equal(launch_when_compiled(p, 8, 99)->facts.known_count, 0);
+    assert_int_equal(compilations, 1);
+    for (uint32_t value = 100; value < 200; value++) {
         for (int i = 0; i < 4; i++)
-            launch(p, group, 1000, 5);
-    unsigned with_values = 0;
-    for (const struct ls_variant *variant = p->set.first; variant; variant = variant->next)
-        with_values += variant->facts.known_count;
-    assert_int_equal(with_values, 1);
-    assert_int_equal(p->set.count, by_streak.max_variants);
+            launch(p, 8, 1000, value);
+        assert_int_equal(launch_when_compiled(p, 8, value)->facts.known_count,
+                         value - 100 < by_items.value_quota);
+    }
+    assert_int_equal(compilations, 1 + by_items.value_quota);
+    destroy(p);
+}
+
+static struct program *run_again(struct program *p)
+{
+    destroy(p);
+    p = create(&by_items);
+    loading_is_allowed = false;
+    ls_roster_load(&p->set, 1, 0, 4);
+    return p;
+}
+
+static struct program *run_first(void)
+{
+    ls_bytes_free(&roster);
+    return create(&by_items);
+}
+
+static void one_launch_is_enough_for_the_next_run(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    launch(p, 8, 1, 5);
+    launch(p, 16, 1, 5);
+    assert_int_equal(compilations, 0);
+    p = run_again(p);
+    assert_int_equal(live_codes, 2);
+    assert_int_equal(launch(p, 16, 1, 5)->facts.known[0].value, 5);
+    assert_int_equal(launch(p, 8, 1, 5)->facts.size[0], 8);
+    assert_int_equal(roster_stores, 0);
+    assert_null(launch(p, 8, 1, 6));
+    destroy(p);
+}
+
+static void a_roster_forgets_a_value_that_changes(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    for (uint32_t value = 0; value < 3; value++)
+        launch(p, 8, 1, value);
+    p = run_again(p);
+    assert_int_equal(live_codes, 1);
+    for (uint32_t value = 0; value < 20; value++)
+        assert_int_equal(launch(p, 8, 1, value)->facts.known_count, 0);
+    assert_int_equal(roster_stores, 0);
+    destroy(p);
+}
+
+static void a_roster_stops_growing_if_each_run_has_another_value(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    for (uint32_t value = 0; value < 10; value++) {
+        assert_int_equal(launch(p, 8, 1, value) != NULL, value > by_items.value_quota);
+        p = run_again(p);
+    }
+    assert_int_equal(live_codes, by_items.value_quota + 1);
+    destroy(p);
+}
+
+static void a_roster_drops_what_fails_to_compile(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    launch(p, 8, 1, 5);
+    destroy(p);
+    p = create(&by_items);
+    compiler_status = CL_BUILD_PROGRAM_FAILURE;
+    ls_roster_load(&p->set, 1, 0, 1);
+    assert_null(launch(p, 8, 1, 5));
+    p = run_again(p);
+    assert_int_equal(compilations, 0);
     destroy(p);
 }
 
 static void a_reply_waits_for_a_thread_that_may_load_it(void **state)
 {
     (void)state;
-    struct program *p = create(&by_streak);
+    struct program *p = create(&by_items);
     loading_is_allowed = false;
     launch(p, 8, 1000, 1);
     launch(p, 8, 1000, 1);
@@ -345,7 +438,7 @@ static void a_reply_waits_for_a_thread_that_may_load_it(void **state)
 static void a_program_may_go_while_its_variant_compiles(void **state)
 {
     (void)state;
-    const struct ls_variant_policy *policies[] = {&by_time, &by_streak};
+    const struct ls_variant_policy *policies[] = {&by_time, &by_items};
     for (size_t i = 0; i < 2; i++) {
         struct program *p = create(policies[i]);
         compiler_is_held = true;
@@ -379,7 +472,7 @@ static void a_cached_variant_is_there_at_the_first_launch(void **state)
 static void a_device_that_does_not_remember_never_looks_or_orders(void **state)
 {
     (void)state;
-    struct program *p = create(&by_streak);
+    struct program *p = create(&by_items);
     for (int i = 0; i < 10; i++)
         launch(p, 8, 1000, 1);
     destroy(p);
@@ -555,8 +648,12 @@ int main(void)
         cmocka_unit_test(a_kernel_gets_only_so_many_variants),
         cmocka_unit_test(a_hot_variant_waits_for_a_free_compiler),
         cmocka_unit_test(only_a_compiler_that_could_not_run_is_tried_again),
-        cmocka_unit_test(a_streak_counts_consecutive_launches),
-        cmocka_unit_test(changing_values_get_the_variant_without_them),
+        cmocka_unit_test(items_add_up_for_each_combination_of_facts),
+        cmocka_unit_test(a_value_is_known_only_while_it_is_steady),
+        cmocka_unit_test(one_launch_is_enough_for_the_next_run),
+        cmocka_unit_test(a_roster_forgets_a_value_that_changes),
+        cmocka_unit_test(a_roster_stops_growing_if_each_run_has_another_value),
+        cmocka_unit_test(a_roster_drops_what_fails_to_compile),
         cmocka_unit_test(a_reply_waits_for_a_thread_that_may_load_it),
         cmocka_unit_test(a_program_may_go_while_its_variant_compiles),
         cmocka_unit_test(a_cached_variant_is_there_at_the_first_launch),

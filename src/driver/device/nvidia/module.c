@@ -1,7 +1,9 @@
 #include "driver/device/nvidia/module.h"
 
+#include "driver/device/nvidia/host_copy.h"
 #include "driver/device/nvidia/memory.h"
 #include "driver/device/nvidia/variant.h"
+#include "driver/program/roster.h"
 
 #include <CL/cl.h>
 #include <stdlib.h>
@@ -79,11 +81,14 @@ int ls_gpu_load(struct ls_device *device, const struct ls_binary *binary, struct
         code = place_variables(module, error);
     ls_gpu_leave();
 
-    if (code == CL_SUCCESS)
-        *loaded = &module->base;
-    else
+    if (code != CL_SUCCESS) {
         ls_gpu_unload(&module->base);
-    return code;
+        return code;
+    }
+    ls_roster_load(&module->kernels[0].variants, binary->kernel_count, sizeof *module->kernels,
+                   ls_host_parallelism());
+    *loaded = &module->base;
+    return CL_SUCCESS;
 }
 
 void ls_gpu_unload(struct ls_module *base)

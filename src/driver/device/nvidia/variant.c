@@ -1,5 +1,6 @@
 #include "driver/device/nvidia/variant.h"
 
+#include "common/os/clock.h"
 #include "driver/device/launch.h"
 #include "driver/device/nvidia/exit.h"
 #include "driver/program/specialize.h"
@@ -8,6 +9,11 @@
 #include <stdlib.h>
 
 enum { HOT_ITEMS = 1 << 19 };
+
+/* A launch that loads a variant waits for NVIDIA's PTX compiler, for tens of milliseconds. A short
+ * program is spared that altogether, and a long one spends at most a fifth of its time so. */
+enum { FIRST_PAUSE = 100 * LS_MILLISECOND, PAUSE_PER_WAIT = 4 };
+static _Atomic uint64_t next_load; /* by ls_now() */
 
 struct loaded_variant {
     struct ls_gpu_code code;
@@ -29,7 +35,9 @@ static int load(struct ls_device *device, struct ls_compiled *compiled, void **c
     if (!loaded)
         return ls_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory to load a kernel");
     const struct ls_binary *binary = &compiled->reply.binary;
-    const struct ls_gpu *gpu = ls_gpu_of(device);
+    struct ls_gpu *gpu = ls_gpu_of(device);
+    uint64_t start = ls_now();
+    ls_gpu_enter(gpu);
     loaded->code.items_per_thread = binary->kernels[0].nvptx.items_per_thread;
     int status = ls_gpu_load_ptx(gpu, binary->code, &loaded->handle, error);
     if (status == CL_SUCCESS)
@@ -39,14 +47,22 @@ static int load(struct ls_device *device, struct ls_compiled *compiled, void **c
         *code = loaded;
     else
         unload(loaded);
+    ls_gpu_leave();
+    if (next_load != 0)
+        next_load = ls_now() + (PAUSE_PER_WAIT * (ls_now() - start));
     return status;
 }
 
 /* NVIDIA's PTX compiler shuts down at exit, and must not be running then. So loading is left to a
- * thread of the host program's, and is left undone once the program is ending. */
+ * thread of the host program's, or one that it waits for, and is left undone once the program is
+ * ending. */
 static bool may_load(bool eager)
 {
-    return (!ls_exit_is_registered() || eager) && !ls_exit_has_begun();
+    if (eager || ls_exit_has_begun())
+        return !ls_exit_has_begun();
+    if (next_load == 0)
+        next_load = ls_now() + FIRST_PAUSE;
+    return !ls_exit_is_registered() && ls_now() >= next_load;
 }
 
 const struct ls_variant_policy ls_gpu_variant_policy = {
@@ -54,7 +70,7 @@ const struct ls_variant_policy ls_gpu_variant_policy = {
              LS_FACT_DISJOINT | LS_FACT_ALIGNED | LS_FACT_VALUES,
     .max_compared_buffers = 64,
     /* A variant takes between 2 launches and 128. */
-    .hotness = LS_HOT_BY_STREAK,
+    .hotness = LS_HOT_BY_ITEMS,
     .threshold = HOT_ITEMS,
     .min_items = HOT_ITEMS / 128,
     .max_items = HOT_ITEMS / 2,

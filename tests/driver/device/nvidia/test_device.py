@@ -154,6 +154,17 @@ class Launches(unittest.TestCase):
         before = COUNTERS.variant_launches
         wait_until(lambda: self.run_gated(20) or COUNTERS.variant_launches > before)
 
+    def test_a_second_run_starts_in_its_variant(self):
+        code = """
+test = Launches()
+test.setUp()
+test.run_gated(1)
+print(COUNTERS.variant_launches, COUNTERS.compilations)
+"""
+        with tempfile.TemporaryDirectory() as cache:
+            runs = [in_child(code, XDG_CACHE_HOME=cache).split() for _ in range(3)]
+        self.assertEqual(runs, [["0", "1"], ["1", "1"], ["1", "0"]])
+
     def test_a_program_released_while_its_variant_compiles_leaves_nothing(self):
         code = """
 test = Launches()

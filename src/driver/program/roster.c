@@ -1,0 +1,148 @@
+/* The note is an array of struct ls_launch_facts. Its key includes the compiler's build, so no
+ * other layout of that struct can meet it. */
+#include "driver/program/roster.h"
+
+#include "common/base/checked.h"
+#include "common/base/settings.h"
+#include "common/os/thread.h"
+#include "driver/program/remember.h"
+
+#include <CL/cl.h>
+#include <stdlib.h>
+
+static const struct ls_span topic = {"roster", sizeof "roster"};
+
+static void store(const struct ls_variant_set *set)
+{
+    struct ls_bytes note = {0};
+    for (const struct ls_variant *variant = set->first; variant; variant = variant->next)
+        if (variant->is_listed)
+            ls_bytes_append(&note, &variant->facts, sizeof variant->facts);
+    struct ls_request subject = ls_subject_of_set(set);
+    if (!note.failed)
+        ls_remember_note(&subject, topic, ls_bytes_span(&note));
+    ls_bytes_free(&note);
+}
+
+/* A variant that is not hot is listed only if nothing in the roster serves its launches. It then
+ * replaces those that know values which have changed since, unless they got hot first. */
+void ls_roster_offer(struct ls_variant *variant)
+{
+    const struct ls_variant_set *set = variant->set;
+    if (variant->is_listed)
+        return;
+    unsigned kept = 0, with_values = 0;
+    for (const struct ls_variant *other = set->first; other; other = other->next) {
+        if (!other->is_listed)
+            continue;
+        if (!variant->requested && ls_facts_cover(&other->facts, &variant->facts))
+            return;
+        bool stays = other->requested || !ls_facts_cover(&variant->facts, &other->facts);
+        kept += stays;
+        with_values += stays && ls_count_values(&other->facts);
+    }
+    if (kept >= set->policy->max_variants)
+        return;
+    /* A program that gets other values in each run must not fill its roster with them. */
+    if (with_values >= set->policy->value_quota && ls_count_values(&variant->facts)) {
+        struct ls_launch_facts facts;
+        ls_copy_facts(&facts, &variant->facts);
+        ls_forget_values(&facts);
+        struct ls_variant *plain = ls_variant_find_or_add(variant->set, &facts);
+        if (plain)
+            ls_roster_offer(plain);
+        return;
+    }
+    for (struct ls_variant *other = set->first; other; other = other->next)
+        other->is_listed &= other->requested || !ls_facts_cover(&variant->facts, &other->facts);
+    variant->is_listed = true;
+    store(set);
+}
+
+/* Adds a record for each entry, and appends it to `list`. */
+static void recall(struct ls_variant_set *set, struct ls_bytes *list)
+{
+    struct ls_request subject = ls_subject_of_set(set);
+    struct ls_bytes note = {0};
+    struct ls_launch_facts facts;
+    size_t count = ls_recall_note(&subject, topic, &note) ? note.size / sizeof facts : 0;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&facts, note.data + (i * sizeof facts), sizeof facts);
+        struct ls_variant *variant = ls_variant_find_or_add(set, &facts);
+        if (!variant)
+            break;
+        variant->is_listed = true;
+        ls_bytes_append(list, (const void *)&variant, sizeof(struct ls_variant *));
+    }
+    ls_bytes_free(&note);
+}
+
+/* Whichever thread leaves last frees this, so the waiting one need not outlast a helper's wake-up
+ * call. */
+struct loader {
+    struct ls_variant **variants;
+    unsigned count;
+    atomic_uint next, done, threads;
+};
+
+static void leave(struct loader *loader)
+{
+    if (--loader->threads == 0)
+        free(loader);
+}
+
+static void load_some(struct loader *loader)
+{
+    for (unsigned i = 0; (i = loader->next++) < loader->count;) {
+        struct ls_variant *variant = loader->variants[i];
+        struct ls_error ignored; /* the general code serves */
+        if (ls_variant_require(variant, &ignored) == CL_SUCCESS)
+            ls_variant_load_pending(variant, true);
+        if (++loader->done == loader->count)
+            ls_futex_wake(&loader->done);
+    }
+}
+
+static void *help(void *loader)
+{
+    load_some(loader);
+    leave(loader);
+    return NULL;
+}
+
+static void load_all(struct ls_variant **variants, unsigned count, unsigned threads)
+{
+    enum { MAX_THREADS = 8 }; /* each may run a compiler, which takes memory */
+    struct loader *loader = malloc(sizeof *loader);
+    if (!loader)
+        return;
+    *loader = (struct loader){variants, count, .threads = 1};
+    for (unsigned i = 1; i < ls_min(count, ls_min(threads, MAX_THREADS)); i++) {
+        loader->threads++;
+        if (ls_thread_start("lockstep-build", help, loader) != 0)
+            loader->threads--;
+    }
+    load_some(loader);
+    for (unsigned done = 0; (done = loader->done) < count;)
+        ls_futex_wait(&loader->done, done, LS_FOREVER);
+    leave(loader);
+
+    /* A compiler that has failed may have taken long to do so, and must not delay every build. */
+    for (unsigned i = 0; i < count; i++)
+        if (!variants[i]->code) {
+            variants[i]->is_listed = false;
+            store(variants[i]->set);
+        }
+}
+
+void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads)
+{
+    if (ls_setting(LS_SETTING_SPECIALIZE) == LS_SPECIALIZE_NEVER)
+        return;
+    struct ls_bytes list = {0};
+    for (size_t i = 0; i < count; i++)
+        recall((struct ls_variant_set *)((char *)sets + (i * stride)), &list);
+    if (list.size && !list.failed)
+        load_all((struct ls_variant **)list.data, list.size / sizeof(struct ls_variant *), threads);
+    ls_bytes_free(&list);
+}

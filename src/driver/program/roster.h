@@ -1,0 +1,14 @@
+/* A kernel's *roster* is a note in the kernel cache, which lists the variants that its launches
+ * have asked for. It serves a device whose launches are far shorter than the loading of code. A
+ * later process loads those variants with the program, so its first launch already finds them. */
+#pragma once
+
+#include "driver/program/variant.h"
+
+/* Lists the variant if it is worth a place. The caller holds the set's lock. */
+void ls_roster_offer(struct ls_variant *variant);
+
+/* Loads the listed variants of `count` sets, which lie `stride` bytes apart. The sets must not be
+ * in use yet. This compiles what the cache lacks, on up to `threads` threads, and returns when all
+ * is done. */
+void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads);
