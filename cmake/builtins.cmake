@@ -45,7 +45,7 @@ list(APPEND builtins_pieces ${builtins_source}/group/slots.ll)
 
 add_executable(lockstep-pack src/compiler/builtins/pack/pack.c src/compiler/ir/attributes.c
   src/compiler/ir/memory.c src/compiler/ir/signature.c src/compiler/ir/text.c
-  src/compiler/ir/values.c src/common/base/bytes.c)
+  src/compiler/ir/map.c src/compiler/ir/values.c src/common/base/bytes.c)
 target_include_directories(lockstep-pack SYSTEM PRIVATE ${LS_LLVM_ROOT}/include)
 target_link_libraries(lockstep-pack PRIVATE ${LS_LLVM_ROOT}/lib/libLLVM.so)
 set_target_properties(lockstep-pack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${builtins_binary})

@@ -28,7 +28,7 @@ static const char usage[] =
     "                       the variant with that assumption\n"
     "  --constant=ARG:VALUE the variant in which the argument with that index has that value\n"
     "  --assume=LIST        for sm_*, with --size: any-groups, no-offset, aligned, large,\n"
-    "                       small-buffers, global=X and ARGUMENT-INDEX=VALUE\n"
+    "                       few-items, small-buffers, rows=N, global=X and ARGUMENT-INDEX=VALUE\n"
     "  --alternative=N      with --size: that variant's Nth other way\n"
     "  --check              with the checks of `lockstep check`\n"
     "  --output=FILE        write the object or the PTX there\n"
@@ -107,9 +107,12 @@ static void parse_assumptions(char *list, struct ls_launch_facts *variant)
         variant->no_offset |= strcmp(name, "no-offset") == 0;
         variant->aligned |= strcmp(name, "aligned") == 0;
         variant->large |= strcmp(name, "large") == 0;
+        variant->few_items |= strcmp(name, "few-items") == 0;
         variant->small_buffers |= strcmp(name, "small-buffers") == 0;
         if (value && strcmp(name, "global") == 0)
             parse_size(value, variant->global_size);
+        else if (value && strcmp(name, "rows") == 0)
+            variant->spare_rows = strtoul(value, NULL, 10);
         else
             add_known_argument(variant, name, value);
     }

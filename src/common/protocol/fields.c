@@ -25,6 +25,7 @@ void ls_wire_launch_facts(struct ls_wire *wire, struct ls_launch_facts *facts)
     wire_sizes(wire, facts->global_size);
     ls_wire_enum(wire, &facts->lane_dimension, 2);
     ls_wire_enum(wire, &facts->alternative, LS_CPU_MAX_ALTERNATIVES);
+    ls_wire_enum(wire, &facts->spare_rows, LS_NVPTX_WARP);
     ls_wire_bool(wire, &facts->wide);
     ls_wire_bool(wire, &facts->small_buffers);
     ls_wire_bool(wire, &facts->no_offset);
@@ -48,6 +49,8 @@ static void wire_nvptx_traits(struct ls_wire *wire, struct ls_nvptx_traits *trai
 {
     ls_wire_bool(wire, &traits->ignores_groups);
     ls_wire_u32(wire, &traits->items_per_thread);
+    ls_wire_enum(wire, &traits->coarsened_dimension, 1);
+    ls_wire_bool(wire, &traits->shares_rows);
     ls_wire_bool(wire, &traits->global_size_specializable);
     ls_wire_enum(wire, &traits->specializable_count, LS_NVPTX_MAX_SPECIALIZABLE);
     for (uint32_t i = 0; i < traits->specializable_count; i++) {

@@ -44,7 +44,9 @@ struct ls_nvptx_traits {
     /* Nothing in the kernel can tell how items are grouped. Blocks may then have any size, and
      * threads past the range's end in dimension 0 do nothing. */
     bool ignores_groups;
-    uint32_t items_per_thread; /* in dimension 0; above 1 only if it ignores groups */
+    uint32_t items_per_thread;    /* above 1 only if it ignores groups */
+    uint32_t coarsened_dimension; /* in which those lie; threads past its end do nothing either */
+    bool shares_rows;             /* a variant could give a thread several rows, and gain by it */
 
     /* The values that bound its loops or that it divides by, and so are worth knowing in a
      * variant. */

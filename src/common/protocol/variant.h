@@ -20,6 +20,8 @@ struct ls_launch_facts {
     uint32_t lane_dimension;
     /* 0 for the cost model's own choice, or else one of that variant's `alternatives`, from 1. */
     uint32_t alternative;
+    /* If not 0, a GPU is still full with this many rows of the range in each thread. */
+    uint32_t spare_rows;
 
     bool wide;          /* an id or a buffer reaches LS_CPU_NARROW_LIMIT */
     bool small_buffers; /* every buffer within the kernel's reach is below LS_NVPTX_NARROW_LIMIT */
@@ -29,7 +31,7 @@ struct ls_launch_facts {
     bool streaming;     /* the buffers far exceed the last-level cache, so stores may bypass it */
     bool disjoint;  /* no two buffer arguments overlap, and the kernel reaches no other buffer */
     bool padded;    /* LS_CPU_PADDING bytes past the end of each buffer argument are readable */
-    bool few_items; /* each thread gets too few work-items to fill lanes */
+    bool few_items; /* they are too few to fill the lanes of all cores, or a GPU */
     bool is_flat;   /* the range is too short in the dimension that the build chose for its lanes */
     bool aligned;   /* each buffer starts at a multiple of LS_NVPTX_WIDEST_ACCESS */
 

@@ -227,6 +227,20 @@ const struct ls_costs ls_default_costs = {
      * for. */
     .nvptx.trip_count_budget = 16,
 
+    /* That is half of a thread's registers. */
+    .nvptx.deepened_bytes = 512,
+    /* A longer loop would not stay in the instruction cache. */
+    .nvptx.max_deepened_size = 2500,
+
+    /* More would leave too few registers for the loads that are in flight. */
+    .nvptx.max_blocked_bytes = 128,
+    /* A larger kernel has enough to do for each load. */
+    .nvptx.max_blocked_size = 1000,
+    /* That many words make two of the widest loads. */
+    .nvptx.blocked_unroll_count = 8,
+    /* Each of them may then have 128 registers. */
+    .nvptx.blocked_threads = 512,
+
     /* With fewer, a short kernel cannot use the memory's bandwidth. */
     .nvptx.coarsened_bytes = 32,
     /* Four words side by side make the widest access that the GPU has. */

@@ -150,6 +150,16 @@ struct ls_nvptx_costs {
     unsigned partial_unroll_threshold; /* the size up to which a longer loop is copied */
     unsigned trip_count_budget;        /* the cost that computing a loop's trip count may have */
 
+    /* coarsen-rows */
+    unsigned max_blocked_bytes; /* that the loops of all a thread's rows carry */
+    unsigned max_blocked_size;  /* the instructions that differ between rows, in all of them */
+    unsigned blocked_unroll_count;
+    unsigned blocked_threads; /* that a multiprocessor must be able to hold */
+
+    /* deepen-loops */
+    unsigned deepened_bytes;    /* that a thread loads in all the copies of a loop's body */
+    unsigned max_deepened_size; /* the instructions of those copies */
+
     /* coarsen */
     unsigned coarsened_bytes;            /* that each thread should have in flight */
     unsigned max_coarsened_items;        /* for each thread */

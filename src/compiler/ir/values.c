@@ -54,6 +54,20 @@ ls_values ls_users(LLVMValueRef value)
     return list;
 }
 
+struct ls_map ls_with_dependents(ls_values values)
+{
+    struct ls_map found = {0};
+    while (values.count) {
+        LLVMValueRef value = values.items[--values.count];
+        if (ls_map_get(&found, value))
+            continue;
+        ls_map_put(&found, value, value);
+        for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+            LS_PUSH(values, LLVMGetUser(use));
+    }
+    return found;
+}
+
 const char *ls_name(LLVMValueRef value)
 {
     size_t length;

@@ -1,6 +1,7 @@
 /* Lists a module's values, and answers simple questions about one. */
 #pragma once
 
+#include "compiler/ir/map.h"
 #include "compiler/ir/memory.h"
 
 #include <llvm-c/Core.h>
@@ -15,6 +16,9 @@ ls_values ls_globals(LLVMModuleRef module);
 ls_values ls_instructions(LLVMValueRef function);
 ls_values ls_module_instructions(LLVMModuleRef module);
 ls_values ls_users(LLVMValueRef value); /* once for each use */
+
+/* Returns the set of these values and of all that is computed from them. It overwrites the list. */
+struct ls_map ls_with_dependents(ls_values values);
 
 const char *ls_name(LLVMValueRef value);
 void ls_set_name(LLVMValueRef value, const char *name);

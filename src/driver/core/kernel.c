@@ -138,6 +138,8 @@ void ls_kernel_bind(cl_kernel kernel, cl_uint index, const void *value, struct l
     const struct ls_argument *argument = &kernel->description->arguments[index];
     if (value)
         memcpy(kernel->block + argument->offset, value, argument->size);
+    if (binding.memory)
+        ls_memory_anticipate_use(binding.memory);
     binding.is_set = true;
     kernel->bindings[index] = binding;
 }

@@ -54,6 +54,15 @@ int ls_memory_address(cl_mem memory, unsigned space, char **address, struct ls_e
     return code;
 }
 
+void ls_memory_anticipate_use(cl_mem memory)
+{
+    cl_context context = memory->object.context;
+    char *address = NULL;
+    struct ls_error ignored;
+    if (context->device_count == 1 && memory->storage->tracked)
+        ls_memory_address(memory, context->space_count - 1, &address, &ignored);
+}
+
 int ls_memory_create(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
                      cl_mem *memory, struct ls_error *error)
 {

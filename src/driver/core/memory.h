@@ -67,6 +67,10 @@ static inline bool ls_memory_has_destructors(cl_mem memory)
  * need. */
 int ls_memory_address(cl_mem memory, unsigned space, char **address, struct ls_error *error);
 
+/* Allocates the object's copy on the context's only device, which is about to use it. A program
+ * that times its first launch then does not time that too. The use will report any failure. */
+void ls_memory_anticipate_use(cl_mem memory);
+
 /* The object's mappings. Adding returns false if memory ran out. Taking removes the latest mapping
  * at `pointer`, and returns NULL if there is none. */
 bool ls_memory_add_mapping(cl_mem memory, struct ls_mapping *mapping);

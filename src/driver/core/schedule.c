@@ -227,7 +227,7 @@ static void submit(cl_event event, bool awaited)
     cl_command_queue queue = event->queue;
     struct ls_submission *submission = &event->submission;
     submission->awaited = awaited;
-    submission->timed = queue->profiling;
+    submission->timed = queue->profiling && !event->object.internal; /* nobody could ask */
     submission->done = on_done;
     submission->notify = on_notify;
     if (queue->profiling)

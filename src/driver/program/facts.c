@@ -12,9 +12,22 @@ static bool is_large(const struct ls_launch *launch)
 
 bool ls_has_few_items(const struct ls_launch *launch)
 {
-    enum { ITEMS_A_UNIT = 2 };
+    /* On a GPU, this share of the threads can each have the most registers. */
+    enum { ITEMS_A_UNIT = 2, SHARE = 8 };
+    const struct ls_device_facts *facts = &launch->module->device->facts;
     return ls_count_items(&launch->range) <=
-           (uint64_t)ITEMS_A_UNIT * launch->module->device->facts.compute_units;
+           ls_max((uint64_t)ITEMS_A_UNIT * facts->compute_units, facts->resident_items / SHARE);
+}
+
+static uint32_t count_spare_rows(const struct ls_variant_query *query)
+{
+    enum { MOST = 8, FEWEST = 4, SHARE = 8 }; /* of the GPU's threads must remain */
+    const struct ls_range *range = &query->launch->range;
+    uint64_t needed = query->launch->module->device->facts.resident_items / SHARE;
+    for (uint64_t rows = MOST; query->shares_rows && rows >= FEWEST; rows /= 2)
+        if (ls_count_items(range) >= rows * needed && range->global[1] >= rows * query->size[1])
+            return (uint32_t)rows;
+    return 0;
 }
 
 static bool is_streaming(const struct ls_launch *launch, bool has_loops)
@@ -134,6 +147,8 @@ void ls_gather_facts(struct ls_launch_facts *facts, unsigned wanted,
         facts->padded = is_padded(launch);
     if (wanted & LS_FACT_FEW_ITEMS)
         facts->few_items = ls_has_few_items(launch);
+    if (wanted & LS_FACT_SPARE_ROWS)
+        facts->spare_rows = count_spare_rows(query);
     if (wanted & LS_FACT_ALIGNED)
         facts->aligned = is_aligned(launch);
     if (wanted & LS_FACT_STABLE_VALUES)

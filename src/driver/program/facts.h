@@ -20,10 +20,11 @@ enum ls_fact {
     LS_FACT_PADDED = 1 << 7,
     LS_FACT_ALIGNED = 1 << 8,
     LS_FACT_FEW_ITEMS = 1 << 9,
+    LS_FACT_SPARE_ROWS = 1 << 10,
 
     /* A device asks for at most one of these two, since both fill in the known arguments. */
-    LS_FACT_STABLE_VALUES = 1 << 10, /* arguments that are small and have never changed */
-    LS_FACT_VALUES = 1 << 11,        /* arguments and the global size, whatever they are now */
+    LS_FACT_STABLE_VALUES = 1 << 11, /* arguments that are small and have never changed */
+    LS_FACT_VALUES = 1 << 12,        /* arguments and the global size, whatever they are now */
 };
 
 /* A launch, with what the device has decided about it and what the compiler has said of its code.
@@ -34,6 +35,7 @@ struct ls_variant_query {
     uint32_t lane_dimension;
     bool wide;
     bool ignores_groups;
+    bool shares_rows;
     bool has_loops;
     bool is_trivial;   /* the launch is too short to be worth timing */
     bool may_block;    /* this thread may use files, since no enqueue call is waiting for it */

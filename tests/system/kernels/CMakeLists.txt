@@ -21,3 +21,4 @@ foreach(isa scalar avx2)
 endforeach()
 
 ls_add_test(gpu test_kernels.py --device gpu)
+ls_add_test(gpu-always test_kernels.py --device gpu ENVIRONMENT LOCKSTEP_SPECIALIZE=always)

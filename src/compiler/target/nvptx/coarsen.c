@@ -9,7 +9,6 @@
 #include "compiler/ir/calls.h"
 #include "compiler/ir/pass.h"
 #include "compiler/target/nvptx/interleave.h"
-#include "compiler/target/nvptx/nvvm.h"
 
 /* Whether the condition compares values that rise steadily with the id, as a bounds check does. The
  * conditions in `seen` do, or the search would have ended. */
@@ -33,14 +32,6 @@ static bool rarely_differs(const struct ls_coarsening *k, struct ls_map *seen,
     return true;
 }
 
-static bool can_interleave(LLVMValueRef instruction)
-{
-    if (LLVMIsACallInst(instruction))
-        return ls_is_pure(instruction) || ls_calls_intrinsic(instruction, "llvm.assume") ||
-               (ls_calls_intrinsic(instruction, "llvm.nvvm") && !ls_synchronizes(instruction));
-    return !ls_synchronizes(instruction) && !LLVMIsAAllocaInst(instruction);
-}
-
 static bool refuse(const struct ls_coarsening *k, LLVMValueRef where, const char *reason)
 {
     ls_remark(k->c, where, "each thread keeps one work-item: %s", reason);
@@ -58,7 +49,7 @@ static bool is_suitable(const struct ls_coarsening *k)
         for (LLVMValueRef i = ls_first_instruction(node); i; i = LLVMGetNextInstruction(i)) {
             if (ls_kept_callee(i))
                 return refuse(k, i, "one has enough to do");
-            if (!can_interleave(i))
+            if (!ls_can_interleave(i))
                 return refuse(k, i, "it uses private memory, or an atomic or volatile access");
             stored |= LLVMIsAStoreInst(i) != NULL;
         }
@@ -67,7 +58,7 @@ static bool is_suitable(const struct ls_coarsening *k)
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(node->block);
         if (!rarely_differs(k, &seen, LLVMGetCondition(branch)))
             return refuse(k, branch, "neighbouring items may often part at this branch");
-        if (stored && !ls_is_uniform(k->shapes, LLVMGetCondition(branch)))
+        if (stored && ls_differs_between_items(k, LLVMGetCondition(branch)))
             return refuse(k, branch, "items may part at this branch, after a store");
     }
     return true;
@@ -79,7 +70,7 @@ static bool is_element_x(const struct ls_coarsening *k, LLVMValueRef pointer, ui
     if (!LLVMIsAGetElementPtrInst(pointer) || ls_operand_count(pointer) != 2)
         return false;
     return LLVMIsAArgument(LLVMGetOperand(pointer, 0)) &&
-           ls_is_global_id_x(LLVMGetOperand(pointer, 1)) &&
+           ls_is_global_id(LLVMGetOperand(pointer, 1), 0) &&
            ls_size_of(k->c->module, LLVMGetGEPSourceElementType(pointer)) == size;
 }
 
@@ -110,9 +101,7 @@ static void coarsen(struct ls_compilation *c, struct ls_kernel_description *kern
     const struct ls_launch_facts *variant = &c->request.variant;
     if (!c->optimize || !kernel->nvptx.ignores_groups || !variant->large || !variant->no_offset)
         return;
-    struct ls_coarsening k = {.c = c, .function = ls_kernel_function(c, kernel)};
-    k.code = ls_instructions(k.function);
-    k.shapes = ls_shapes_of(k.function, (struct ls_lanes){.count = LS_NVPTX_WARP});
+    struct ls_coarsening k = ls_begin_coarsening(c, ls_kernel_function(c, kernel), 0);
     if (!is_suitable(&k))
         return;
     choose_items(&k);

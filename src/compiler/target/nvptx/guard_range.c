@@ -1,16 +1,15 @@
 /* A kernel that ignores groups may be launched with more threads than it has work-items. This pass
  * makes the threads past the end return at once. It needs the pass traits. */
+#include "compiler/target/nvptx/guard_range.h"
+
 #include "compiler/ir/ir.h"
 #include "compiler/ir/pass.h"
 #include "compiler/ir/primitives.h"
 
-static void guard_range(struct ls_compilation *c, struct ls_kernel_description *kernel)
+void ls_guard_dimension(struct ls_compilation *c, LLVMValueRef function, unsigned dimension)
 {
-    if (!kernel->nvptx.ignores_groups)
-        return;
     LLVMBuilderRef b = c->builder;
-    LLVMValueRef function = ls_kernel_function(c, kernel);
-    LLVMValueRef x = ls_integer(LLVMInt32TypeInContext(c->context), 0);
+    LLVMValueRef x = ls_integer(LLVMInt32TypeInContext(c->context), dimension);
 
     LLVMValueRef start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
     while (LLVMIsAAllocaInst(start))
@@ -28,6 +27,12 @@ static void guard_range(struct ls_compilation *c, struct ls_kernel_description *
     LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, index, size, "inside"), body, past);
     ls_build_in(b, past);
     LLVMBuildRetVoid(b);
+}
+
+static void guard_range(struct ls_compilation *c, struct ls_kernel_description *kernel)
+{
+    if (kernel->nvptx.ignores_groups)
+        ls_guard_dimension(c, ls_kernel_function(c, kernel), 0);
 }
 
 LS_DEFINE_PASS(ls_nvptx_guard_range_pass, .name = "guard-range", .targets = LS_FOR_NVIDIA,

@@ -1,11 +1,34 @@
 #include "compiler/target/nvptx/interleave.h"
 
 #include "compiler/analysis/instruction.h"
+#include "compiler/target/nvptx/nvvm.h"
+
+struct ls_coarsening ls_begin_coarsening(struct ls_compilation *c, LLVMValueRef function,
+                                         unsigned dimension)
+{
+    struct ls_coarsening k = {c, function, ls_instructions(function),
+                              ls_shapes_of(function, (struct ls_lanes){.count = LS_NVPTX_WARP}),
+                              .dimension = dimension};
+    ls_values ids = {0};
+    for (size_t i = 0; i < k.code.count; i++)
+        if (ls_is_global_id(k.code.items[i], dimension))
+            LS_PUSH(ids, k.code.items[i]);
+    k.dependent = ls_with_dependents(ids);
+    return k;
+}
+
+bool ls_can_interleave(LLVMValueRef instruction)
+{
+    if (LLVMIsACallInst(instruction))
+        return ls_is_pure(instruction) || ls_calls_intrinsic(instruction, "llvm.assume") ||
+               (ls_calls_intrinsic(instruction, "llvm.nvvm") && !ls_synchronizes(instruction));
+    return !ls_synchronizes(instruction) && !LLVMIsAAllocaInst(instruction);
+}
 
 /* Ids are narrow, so they are computed in 32 bits. */
 static LLVMValueRef build_narrow(const struct ls_coarsening *k, enum ls_primitive primitive)
 {
-    LLVMValueRef x = ls_integer(LLVMInt32TypeInContext(k->c->context), 0);
+    LLVMValueRef x = ls_integer(LLVMInt32TypeInContext(k->c->context), k->dimension);
     return LLVMBuildTrunc(k->c->builder, ls_build_primitive(k->c->builder, primitive, &x),
                           LLVMTypeOf(x), "");
 }
@@ -14,7 +37,7 @@ static void build_first_id(struct ls_coarsening *k)
 {
     LLVMBuilderRef b = k->c->builder;
     LLVMTypeRef i32 = LLVMInt32TypeInContext(k->c->context);
-    uint32_t block = k->c->request.variant.size[0];
+    uint32_t block = k->c->request.variant.size[k->dimension];
     LLVMValueRef start =
         LLVMBuildNUWMul(b, build_narrow(k, LS_GROUP_ID), ls_integer(i32, block * k->items), "");
     LLVMValueRef within = LLVMBuildNUWMul(b, build_narrow(k, LS_LOCAL_ID),
@@ -39,22 +62,28 @@ static LLVMValueRef copy_of(const struct ls_coarsening *k, unsigned item, LLVMVa
 static LLVMValueRef build_copy(const struct ls_coarsening *k, unsigned item, LLVMValueRef original)
 {
     LLVMBuilderRef b = k->c->builder;
-    if (ls_is_global_id_x(original))
+    if (ls_is_global_id(original, k->dimension))
         return build_id(k, ls_integer(LLVMTypeOf(original), item));
-    if (LLVMIsAPHINode(original)) {
-        LLVMValueRef phi = LLVMBuildPhi(b, LLVMTypeOf(original), "");
-        for (unsigned i = 0; i < LLVMCountIncoming(original); i++) {
-            LLVMValueRef value = copy_of(k, item, LLVMGetIncomingValue(original, i));
-            LLVMBasicBlockRef from = ls_map_get(&k->ends, LLVMGetIncomingBlock(original, i));
-            LLVMAddIncoming(phi, &value, &from, 1);
-        }
-        return phi;
-    }
+    if (item > 0 && !ls_differs_between_items(k, original))
+        return copy_of(k, 0, original);
+    if (LLVMIsAPHINode(original))
+        return LLVMBuildPhi(b, LLVMTypeOf(original), "");
     LLVMValueRef copy = LLVMInstructionClone(original);
     for (unsigned i = 0; i < ls_operand_count(copy); i++)
         LLVMSetOperand(copy, i, copy_of(k, item, LLVMGetOperand(copy, i)));
     LLVMInsertIntoBuilder(b, copy);
     return copy;
+}
+
+static void complete_phi(const struct ls_coarsening *k, LLVMValueRef original)
+{
+    unsigned items = ls_differs_between_items(k, original) ? k->items : 1;
+    for (unsigned item = 0; item < items; item++)
+        for (unsigned i = 0; i < LLVMCountIncoming(original); i++) {
+            LLVMValueRef value = copy_of(k, item, LLVMGetIncomingValue(original, i));
+            LLVMBasicBlockRef from = ls_map_get(&k->ends, LLVMGetIncomingBlock(original, i));
+            LLVMAddIncoming(copy_of(k, item, original), &value, &from, 1);
+        }
 }
 
 static LLVMBasicBlockRef new_block(const struct ls_coarsening *k, const char *name)
@@ -85,7 +114,7 @@ static void interleave_block(struct ls_coarsening *k, const struct ls_node *node
         for (unsigned item = 0; item < k->items; item++)
             ls_map_put(&k->copies[item], i, build_copy(k, item, i));
 
-    if (node->successor_count == 2 && !ls_is_uniform(k->shapes, LLVMGetCondition(last)))
+    if (node->successor_count == 2 && ls_differs_between_items(k, LLVMGetCondition(last)))
         leave_unless_agreed(k, LLVMGetCondition(last));
     LLVMValueRef copy = build_copy(k, 0, last);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
@@ -117,7 +146,7 @@ static void loop_over_items(const struct ls_coarsening *k, LLVMBasicBlockRef bod
 
     for (size_t i = 0; i < k->code.count; i++) {
         LLVMValueRef original = k->code.items[i];
-        if (ls_is_global_id_x(original)) {
+        if (ls_is_global_id(original, k->dimension)) {
             ls_replace(original, id);
         } else if (LLVMIsAReturnInst(original)) {
             ls_build_before(b, original);
@@ -132,7 +161,8 @@ void ls_interleave_items(struct ls_coarsening *k)
     const struct ls_flow *flow = k->shapes->flow;
     const struct ls_node *end = &flow->nodes[ls_end_node(flow)];
     for (const struct ls_node *node = flow->nodes; node < end; node++)
-        ls_map_put(&k->starts, node->block, new_block(k, "all"));
+        if (node->block)
+            ls_map_put(&k->starts, node->block, new_block(k, "all"));
     k->copies = LS_NEW(struct ls_map, k->items);
     k->one_by_one = new_block(k, "one_by_one");
 
@@ -141,6 +171,10 @@ void ls_interleave_items(struct ls_coarsening *k)
     build_first_id(k);
     LLVMBuildBr(k->c->builder, ls_map_get(&k->starts, body));
     for (const struct ls_node *node = flow->nodes; node < end; node++)
-        interleave_block(k, node);
+        if (node->block)
+            interleave_block(k, node);
+    for (size_t i = 0; i < k->code.count; i++)
+        if (LLVMIsAPHINode(k->code.items[i]))
+            complete_phi(k, k->code.items[i]);
     loop_over_items(k, body);
 }

@@ -71,6 +71,8 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     ls_run_pass(c, &ls_nvptx_prepare_pass);
     ls_run_pass(c, &ls_nvptx_traits_pass);
     ls_run_pass(c, &ls_nvptx_constants_pass);
+    ls_run_pass(c, &ls_nvptx_keep_lockstep_pass);
+    ls_run_pass(c, &ls_nvptx_deepen_loops_pass);
     ls_run_pass(c, &ls_nvptx_warps_pass);
     ls_run_pass(c, &ls_nvptx_guard_range_pass);
     ls_run_pass(c, &ls_nvptx_coarsen_pass);
@@ -79,6 +81,7 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     ls_run_pass(c, &ls_nvptx_atomics_pass);
     ls_run_pass(c, &ls_nvptx_entry_pass);
     ls_run_pass(c, &ls_nvptx_limit_registers_pass);
+    ls_run_pass(c, &ls_nvptx_coarsen_rows_pass);
     ls_run_pass(c, &ls_nvptx_primitives_pass);
     ls_run_pass(c, &ls_nvptx_spaces_pass);
     ls_run_pass(c, &ls_nvptx_rename_pass);

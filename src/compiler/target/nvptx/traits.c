@@ -68,6 +68,40 @@ static struct ls_map with_sources(ls_values values)
     return seen;
 }
 
+/* Returns the factors by which loops scale what they compute addresses from. Where those are
+ * constants, the accesses of an unrolled loop share one address, and are known to differ. */
+static ls_values pitches(const struct ls_flow *flow, ls_values code)
+{
+    ls_values addresses = {0}, factors = {0};
+    for (size_t i = 0; i < code.count; i++) {
+        const struct ls_node *node = ls_node_of(flow, LLVMGetInstructionParent(code.items[i]));
+        if (node && node->depth && ls_accessed_pointer(code.items[i]))
+            LS_PUSH(addresses, ls_accessed_pointer(code.items[i]));
+    }
+    struct ls_map sources = with_sources(addresses);
+    for (size_t i = 0; i < code.count; i++)
+        if (ls_opcode(code.items[i]) == LLVMMul && ls_map_get(&sources, code.items[i]))
+            for (unsigned k = 0; k < 2; k++) {
+                LLVMValueRef factor = LLVMGetOperand(code.items[i], k);
+                factor = LLVMIsACastInst(factor) ? LLVMGetOperand(factor, 0) : factor;
+                if (LLVMIsAArgument(factor))
+                    LS_PUSH(factors, factor);
+            }
+    return factors;
+}
+
+static void add_arguments(struct ls_nvptx_traits *traits, LLVMValueRef function,
+                          const struct ls_map *wanted, const struct ls_map *added)
+{
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        LLVMValueRef parameter = LLVMGetParam(function, i);
+        if (LLVMGetTypeKind(LLVMTypeOf(parameter)) == LLVMIntegerTypeKind &&
+            ls_map_get(wanted, parameter) && !ls_map_get(added, parameter) &&
+            traits->specializable_count < LS_NVPTX_MAX_SPECIALIZABLE)
+            traits->specializable[traits->specializable_count++] = i;
+    }
+}
+
 static void find_specializable_values(struct ls_nvptx_traits *traits, const struct ls_flow *flow,
                                       LLVMValueRef function, ls_values code)
 {
@@ -77,13 +111,9 @@ static void find_specializable_values(struct ls_nvptx_traits *traits, const stru
         if (primitive == LS_GLOBAL_SIZE || primitive == LS_NUM_GROUPS)
             traits->global_size_specializable |= ls_map_get(&sources, code.items[i]) != NULL;
     }
-    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-        LLVMValueRef parameter = LLVMGetParam(function, i);
-        if (LLVMGetTypeKind(LLVMTypeOf(parameter)) == LLVMIntegerTypeKind &&
-            ls_map_get(&sources, parameter) &&
-            traits->specializable_count < LS_NVPTX_MAX_SPECIALIZABLE)
-            traits->specializable[traits->specializable_count++] = i;
-    }
+    struct ls_map factors = with_sources(pitches(flow, code));
+    add_arguments(traits, function, &sources, &(struct ls_map){0});
+    add_arguments(traits, function, &factors, &sources);
 }
 
 static void find_traits(struct ls_compilation *c, struct ls_kernel_description *kernel)
@@ -104,8 +134,8 @@ static void find_traits(struct ls_compilation *c, struct ls_kernel_description *
         ls_remark(c, function, "nothing in it depends on work-groups, so the device chooses them");
     for (uint32_t i = 0; i < traits->specializable_count; i++)
         ls_remark(c, function,
-                  "'%s' bounds a loop or divides; if it keeps its value, the kernel is compiled "
-                  "again for that value",
+                  "'%s' bounds a loop, scales an index or divides; if it keeps its value, the "
+                  "kernel is compiled again for that value",
                   kernel->arguments[traits->specializable[i]].name);
 }
 

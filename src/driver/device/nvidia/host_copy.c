@@ -80,22 +80,26 @@ static void await_round_after(unsigned round)
     shared.sleepers--;
 }
 
-static void *help(void *unused)
+/* Each helper starts the next, so that the first copy need not wait for all that. */
+static void *help(void *remaining)
 {
+    if ((uintptr_t)remaining > 1)
+        ls_thread_start("lockstep-copy", help, (void *)((uintptr_t)remaining - 1));
     for (;;) {
         unsigned round = shared.round;
         copy_chunks();
         await_round_after(round);
     }
-    return unused;
+    return NULL;
 }
 
 /* A quarter of the cores stays with the host program. If no helper starts, the caller does all. */
 static void start_helpers(void)
 {
     unsigned cores = ls_host_parallelism();
-    for (unsigned i = 0; i < ls_min(cores - (cores / 4) - 1, MAX_HELPERS); i++)
-        ls_thread_start("lockstep-copy", help, NULL);
+    uintptr_t count = ls_min(cores - (cores / 4) - 1, MAX_HELPERS);
+    if (count > 0)
+        ls_thread_start("lockstep-copy", help, (void *)count);
     shared.started = true;
 }
 

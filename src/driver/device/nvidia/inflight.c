@@ -42,6 +42,14 @@ enum ls_progress ls_inflight_check(struct ls_inflight *inflight, int result, con
                                                              : LS_PROGRESS_ISSUED;
 }
 
+void ls_prepare_staging(struct ls_gpu *gpu)
+{
+    struct ls_memory ring = {.size = (size_t)SMALLEST_RING * RING_GROWTH, .kind = LS_MEMORY_HOST};
+    struct ls_error ignored;
+    if (ls_gpu_allocate(&gpu->device, &ring, &ignored) == 0)
+        ls_gpu_release(&gpu->device, &ring);
+}
+
 static enum ls_progress grow_ring(struct ls_inflight *inflight, size_t at_least)
 {
     if (inflight->ring.taken != inflight->ring.freed)
@@ -132,9 +140,8 @@ void ls_inflight_add_fence(struct ls_inflight *inflight, struct ls_submission_li
     inflight->downloads += fence->download.count > 0;
     inflight->count++;
 
-    if (fence->has_timer)
-        fence->has_timer = record(inflight, &fence->after, LS_CU_EVENT_DEFAULT) == LS_CUDA_SUCCESS;
-    int result = record(inflight, &fence->passed, LS_CU_EVENT_DISABLE_TIMING);
+    int result = fence->has_timer ? record(inflight, &fence->after, LS_CU_EVENT_DEFAULT)
+                                  : record(inflight, &fence->passed, LS_CU_EVENT_DISABLE_TIMING);
     if (result != LS_CUDA_SUCCESS)
         set_lost(inflight, result);
 }
@@ -181,7 +188,8 @@ static void drop_oldest(struct ls_inflight *inflight, struct ls_submission_list 
 static unsigned count_passed(struct ls_inflight *inflight)
 {
     for (unsigned count = inflight->count; count > 0 && !inflight->gpu->lost; count /= 2) {
-        int result = ls_cu.EventQuery(fence_at(inflight, count - 1)->passed);
+        const struct ls_fence *fence = fence_at(inflight, count - 1);
+        int result = ls_cu.EventQuery(fence->has_timer ? fence->after : fence->passed);
         if (result == LS_CUDA_SUCCESS)
             return count;
         if (result != LS_CUDA_ERROR_NOT_READY)

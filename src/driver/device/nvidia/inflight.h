@@ -26,9 +26,9 @@ struct ls_submission_list {
 
 struct ls_fence {
     cu_event passed, before, after; /* made when first needed */
-    bool has_timer;                 /* `before` and `after` enclose the work */
-    unsigned submissions;           /* how many end here */
-    uint64_t staged;                /* the ring is free up to here afterwards */
+    bool has_timer;       /* `before` and `after` enclose the work, and `passed` is not used */
+    unsigned submissions; /* how many end here */
+    uint64_t staged;      /* the ring is free up to here afterwards */
 
     struct ls_rows download; /* from the ring, if `count` is not 0 */
     bool non_temporal;
@@ -40,6 +40,7 @@ struct ls_inflight {
     cu_stream stream;
     struct ls_submission_list submissions;
     struct ls_error failure;
+    uint64_t launches;    /* that were issued one at a time */
     uint64_t last_end;    /* of the latest timed submission */
     unsigned clear_count; /* how many of the GPU's clears the stream waits for */
 
@@ -57,6 +58,10 @@ struct ls_inflight {
 
 void ls_submission_list_append(struct ls_submission_list *list, struct ls_submission *submission);
 struct ls_submission *ls_submission_list_take(struct ls_submission_list *list);
+
+/* Leaves a staging ring for copies of a few megabytes among the GPU's cached blocks. Nearly every
+ * program needs one, and a launch that is first to move a buffer should not wait for it. */
+void ls_prepare_staging(struct ls_gpu *gpu);
 
 /* Makes later work wait until all the memory that has been allocated so far is cleared. */
 void ls_inflight_await_clears(struct ls_inflight *inflight);

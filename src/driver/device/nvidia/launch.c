@@ -65,10 +65,23 @@ static void choose_any_block(const struct ls_launch *launch, size_t block[3])
     size_t room = usual_group(launch->module, launch->kernel);
     double per_unit =
         (double)global[0] * (double)global[1] * (double)global[2] / device->facts.compute_units;
-    while (room > 2 * (size_t)LS_NVPTX_WARP && (double)room > per_unit)
+    while (room > LS_NVPTX_WARP && (double)room > per_unit)
         room /= 2;
     block[0] = ls_min(global[0], room);
     fill_group(device, global, block, 1, room / block[0]);
+}
+
+/* Groups of less than a warp leave lanes idle, but that costs nothing while each of them has a
+ * scheduler to itself, and their work-items then never wait for each other's branches. Large groups
+ * may be too few for the multiprocessors. */
+static bool suits_gpu(const struct ls_launch *launch)
+{
+    enum { SCHEDULERS = 4 }; /* in a multiprocessor */
+    const size_t *local = launch->range.local;
+    uint64_t size = local[0] * local[1] * local[2], groups = ls_count_items(&launch->range) / size;
+    uint64_t units = launch->module->device->facts.compute_units;
+    return size <= LS_NVPTX_WARP ? size == LS_NVPTX_WARP || groups <= SCHEDULERS * units
+                                 : groups >= units;
 }
 
 static void choose_block(struct plan *plan)
@@ -77,8 +90,7 @@ static void choose_block(struct plan *plan)
     const size_t *local = launch->range.local;
     memcpy(plan->block, local, sizeof plan->block);
     bool unchosen = local[0] == 0;
-    if (plan->kernel->nvptx.ignores_groups &&
-        (unchosen || local[0] * local[1] * local[2] < LS_NVPTX_WARP))
+    if (plan->kernel->nvptx.ignores_groups && (unchosen || !suits_gpu(launch)))
         choose_any_block(launch, plan->block);
     else if (unchosen)
         fill_group(launch->module->device, launch->range.global, plan->block, 0,
@@ -142,9 +154,10 @@ static void plan_first_grid(struct plan *plan)
     const struct ls_gpu_code *variant =
         is_one_grid(plan) ? ls_gpu_select_variant(&kernel->variants, launch, plan->block) : NULL;
     struct ls_gpu_code code = variant ? *variant : kernel->general;
+    unsigned along = code.coarsened_dimension;
     if (code.items_per_thread > 1)
-        plan->threads[0] =
-            ls_round_up(ls_divide_up(plan->threads[0], code.items_per_thread), plan->block[0]);
+        plan->threads[along] = ls_round_up(
+            ls_divide_up(plan->threads[along], code.items_per_thread), plan->block[along]);
 
     plan->grid = (struct ls_nvptx_grid){.dimensions = launch->range.dimensions,
                                         .largest_buffer = ls_launch_largest_buffer(launch),
@@ -183,11 +196,11 @@ static enum ls_progress stage_records(struct ls_inflight *inflight, const struct
 static enum ls_progress refuse(struct ls_inflight *inflight, const struct plan *plan, int result)
 {
     const struct ls_gpu_module *module = ls_gpu_module_of(plan->launch->module);
+    const size_t *group = plan->launch->range.local[0] ? plan->launch->range.local : plan->block;
     ls_fail(&inflight->failure, CL_OUT_OF_RESOURCES,
             "the GPU could not launch '%s' in groups of %zu x %zu x %zu, with %zu bytes of local "
             "memory a group and %zu of private memory an item: %s (CUDA error %d)",
-            plan->kernel->name, plan->block[0], plan->block[1], plan->block[2],
-            plan->launch->local_bytes,
+            plan->kernel->name, group[0], group[1], group[2], plan->launch->local_bytes,
             (size_t)module->kernels[plan->launch->kernel].facts.private_bytes, ls_cuda_text(result),
             result);
     return LS_PROGRESS_FAILED;
@@ -206,6 +219,7 @@ enum ls_progress ls_issue_launch(struct ls_inflight *inflight,
     }
     plan_first_grid(&plan);
     plan.grid.printf_buffer = records;
+    inflight->launches++;
 
     ls_inflight_start_timer(inflight, submission);
     const struct cu_launch *call = &plan.call;
@@ -258,8 +272,10 @@ static int fill_graph(struct ls_gpu_graph *graph, const struct ls_submission *su
 
 unsigned ls_issue_batch(struct ls_inflight *inflight, const struct ls_submission *first)
 {
+    /* Making the graphs takes as long as they save in about this many launches. */
+    enum { LAUNCHES_BEFORE_GRAPHS = 1024 };
     struct plan plan;
-    if (!begins_batch(first, &plan))
+    if (inflight->launches < LAUNCHES_BEFORE_GRAPHS || !begins_batch(first, &plan))
         return 0;
     struct ls_gpu_graphs *set =
         ls_graph_cache_get(&ls_gpu_module_of(first->work->launch.module)->graphs, inflight->stream);

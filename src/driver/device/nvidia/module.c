@@ -23,7 +23,7 @@ static int load_kernel(struct ls_gpu_module *module, unsigned index, struct ls_e
                                  module->base.binary->kernels[index].name, &function, error);
     if (code != CL_SUCCESS)
         return code;
-    kernel->general = (struct ls_gpu_code){function, 1};
+    kernel->general = (struct ls_gpu_code){function, .items_per_thread = 1};
     kernel->facts = (struct ls_kernel_facts){
         .max_group = function_attribute(function, LS_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         .preferred_multiple = LS_NVPTX_WARP,

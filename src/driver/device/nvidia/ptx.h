@@ -7,7 +7,7 @@
 /* One kernel's code. */
 struct ls_gpu_code {
     cu_function function;
-    uint32_t items_per_thread;
+    uint32_t items_per_thread, coarsened_dimension; /* as in struct ls_nvptx_traits */
 };
 
 /* These two need the GPU's context. The second finds the `index`th kernel of what the first has

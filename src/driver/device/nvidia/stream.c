@@ -23,6 +23,7 @@
 enum {
     MAX_STREAMS = 4096, /* each has a thread, of which a whole machine may have only 32,768 */
     ISSUES_PER_STEP = 8,
+    POLLS_PER_STEP = 16,
     QUICK_COPY = 256 << 10,
     LONG_BURST = 16, /* submissions, each within BURST_GAP of the last */
     BURST_GAP = 50 * LS_MICROSECOND,
@@ -151,8 +152,12 @@ static bool step(struct ls_gpu_stream *stream, bool retires)
     ls_gpu_enter(inflight->gpu);
     for (int i = 0; i < (retires ? ISSUES_PER_STEP : 1) && issue(stream); i++)
         moved = true;
-    if (retires)
+    /* Entering and leaving take as long as a poll, so a thread that waits polls several times. */
+    for (int polls = 0; retires && polls < POLLS_PER_STEP; polls++) {
         moved |= ls_inflight_retire(inflight, &finished, &failed);
+        if (moved || stream->inbox || stream->pollers == 0)
+            break;
+    }
     ls_gpu_leave();
 
     finish(stream, &finished, NULL);
@@ -302,7 +307,8 @@ static int create_stream(struct ls_gpu *gpu, struct ls_stream **created, struct 
         free(stream);
         return code;
     }
-    gpu->stream_count++;
+    if (gpu->stream_count++ == 0)
+        ls_prepare_staging(gpu);
     *created = &stream->base;
     return CL_SUCCESS;
 }

@@ -39,6 +39,7 @@ static int load(struct ls_device *device, struct ls_compiled *compiled, void **c
     uint64_t start = ls_now();
     ls_gpu_enter(gpu);
     loaded->code.items_per_thread = binary->kernels[0].nvptx.items_per_thread;
+    loaded->code.coarsened_dimension = binary->kernels[0].nvptx.coarsened_dimension;
     int status = ls_gpu_load_ptx(gpu, binary->code, &loaded->handle, error);
     if (status == CL_SUCCESS)
         status = ls_gpu_find_entry(gpu, loaded->handle, 0, binary->kernels[0].name,
@@ -67,7 +68,8 @@ static bool may_load(bool eager)
 
 const struct ls_variant_policy ls_gpu_variant_policy = {
     .facts = LS_FACT_SMALL_BUFFERS | LS_FACT_NO_OFFSET | LS_FACT_ANY_GROUPS | LS_FACT_LARGE |
-             LS_FACT_DISJOINT | LS_FACT_ALIGNED | LS_FACT_VALUES,
+             LS_FACT_DISJOINT | LS_FACT_ALIGNED | LS_FACT_FEW_ITEMS | LS_FACT_SPARE_ROWS |
+             LS_FACT_VALUES,
     .max_compared_buffers = 64,
     /* A variant takes between 2 launches and 128. */
     .hotness = LS_HOT_BY_ITEMS,
@@ -92,6 +94,7 @@ const struct ls_gpu_code *ls_gpu_select_variant(struct ls_variant_set *set,
         .launch = launch,
         .size = {block[0], block[1], block[2]},
         .ignores_groups = kernel->nvptx.ignores_groups,
+        .shares_rows = kernel->nvptx.shares_rows,
         .arguments = kernel->nvptx.specializable,
         .argument_count = kernel->nvptx.specializable_count,
         .uses_global_size = kernel->nvptx.global_size_specializable,

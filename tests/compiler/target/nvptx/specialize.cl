@@ -3,7 +3,7 @@
 // RUN:   | FileCheck %s --check-prefix=VARIANT
 
 // GENERAL-NOT: 'scale' bounds
-// GENERAL: 'count' bounds a loop or divides
+// GENERAL: 'count' bounds a loop, scales an index or divides
 // GENERAL-NOT: .reqntid
 // GENERAL: %ntid.x
 

@@ -53,21 +53,12 @@ static bool can_rematerialize(const struct search *s, LLVMValueRef value, int *b
  * which then writes to that address, so a later chunk's value must not replace the first's. */
 static struct ls_map find_values_from_memory(LLVMValueRef function)
 {
-    struct ls_map found = {0};
     ls_values work = {0};
     ls_values all = ls_instructions(function);
     for (size_t i = 0; i < all.count; i++)
         if (LLVMIsALoadInst(all.items[i]) && !ls_is_pure(all.items[i]))
             LS_PUSH(work, all.items[i]);
-    while (work.count) {
-        LLVMValueRef value = work.items[--work.count];
-        if (ls_map_get(&found, value))
-            continue;
-        ls_map_put(&found, value, value);
-        for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
-            LS_PUSH(work, LLVMGetUser(use));
-    }
-    return found;
+    return ls_with_dependents(work);
 }
 
 static struct ls_live_value *choose_storage(struct search *s, LLVMValueRef value)

@@ -50,16 +50,7 @@ static struct ls_map find_row_values(ls_values all, LLVMBasicBlockRef loop)
                 : ls_is_row_id(value) || (!ls_is_pure(value) && !LLVMIsABranchInst(value)))
             LS_PUSH(work, value);
     }
-    struct ls_map found = {0};
-    while (work.count) {
-        LLVMValueRef value = work.items[--work.count];
-        if (ls_map_get(&found, value))
-            continue;
-        ls_map_put(&found, value, value);
-        for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
-            LS_PUSH(work, LLVMGetUser(use));
-    }
-    return found;
+    return ls_with_dependents(work);
 }
 
 static bool gains_by_packing(const struct ls_plan *plan, const struct ls_node *header,
