@@ -1,0 +1,67 @@
+/* A store in PTX may name a register that is wider than its type, and then stores the low bits. But
+ * if a floating-point instruction has set that register, NVIDIA's PTX compiler (13.0) converts the
+ * number to an integer instead. LLVM's back end folds truncations into stores on its own, so this
+ * rewrites the finished PTX to truncate first, which costs no machine instruction. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/ir/ir.h"
+#include "compiler/ir/pass.h"
+
+/* Returns 0 for an operand that is not one of LLVM's registers. */
+static unsigned width_of(const char *operand)
+{
+    if (ls_starts_with(operand, "%rd"))
+        return 64;
+    if (ls_starts_with(operand, "%rs"))
+        return 16;
+    return operand[0] == '%' && operand[1] == 'r' && strspn(operand + 2, "0123456789") ? 32 : 0;
+}
+
+/* `line` is as in "st.global.v2.b8 \t[%rd1], {%rs2, %rs1};". */
+static void append_store(struct ls_bytes *text, const char *line)
+{
+    const char *type = memrchr(line, '.', strcspn(line, " \t")), *rest = strstr(line, "],");
+    unsigned bits = rest && type[1] == 'b' ? strtoul(type + 2, NULL, 10) : 0, count = 0;
+    const char *truncations = "", *store = "", *copied = line;
+    while (bits && (rest = strchr(rest + 1, '%'))) {
+        if (width_of(rest) <= bits)
+            continue;
+        int length = (int)strcspn(rest, ",};");
+        truncations = ls_format("%scvt.u%u.u%u %%low%u, %.*s; ", truncations, bits, width_of(rest),
+                                count, length, rest);
+        store = ls_format("%s%.*s%%low%u", store, (int)(rest - copied), copied, count++);
+        copied = rest + length;
+    }
+    if (count > 0)
+        ls_bytes_printf(text, "{ .reg .b%u %%low<%u>; %s%s%s }", bits, count, truncations, store,
+                        copied);
+    else
+        ls_bytes_append(text, line, strlen(line));
+}
+
+static void truncate_before_stores(struct ls_compilation *c)
+{
+    static const char start[] = "\n\tst.";
+    struct ls_span code = c->reply.binary.code;
+    const char *rest = code.data, *end = code.data + code.size;
+    struct ls_bytes text = {0};
+    for (const char *at; (at = memmem(rest, end - rest, start, strlen(start)));) {
+        at += strlen("\n\t");
+        ls_bytes_append(&text, rest, at - rest);
+        rest = at + strcspn(at, ";\n");
+        if (*rest == ';')
+            append_store(&text, ls_format("%.*s", (int)(++rest - at), at));
+        else /* only inline PTX can go on in the next line, and it stays as it is */
+            ls_bytes_append(&text, at, rest - at);
+    }
+    ls_bytes_append(&text, rest, end - rest);
+    if (text.failed)
+        ls_build_error(c, NULL, "there is no memory for the PTX");
+    c->reply.binary.code = ls_bytes_span(&text);
+}
+
+LS_DEFINE_PASS(ls_nvptx_narrow_stores_pass, .name = "narrow-stores", .targets = LS_FOR_NVIDIA,
+               .run = truncate_before_stores);
