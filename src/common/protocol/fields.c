@@ -95,6 +95,27 @@ static void wire_argument(struct ls_wire *wire, struct ls_argument *argument, ui
     ls_wire_require(wire, argument->alignment > 0);
 }
 
+static bool has_argument(const struct ls_kernel_description *kernel, uint32_t index,
+                         enum ls_argument_kind kind)
+{
+    return index < kernel->argument_count && kernel->arguments[index].kind == kind;
+}
+
+static void wire_textures(struct ls_wire *wire, struct ls_kernel_description *kernel)
+{
+    ls_wire_enum(wire, &kernel->texture_count, LS_MAX_TEXTURES);
+    for (uint32_t i = 0; i < kernel->texture_count; i++) {
+        struct ls_texture_use *use = &kernel->textures[i];
+        ls_wire_u32(wire, &use->image);
+        ls_wire_u32(wire, &use->sampler_argument);
+        ls_wire_u32(wire, &use->sampler);
+        ls_wire_u32(wire, &use->has_integer_coordinates);
+        ls_wire_require(wire, has_argument(kernel, use->image, LS_ARGUMENT_IMAGE));
+        ls_wire_require(wire, use->sampler_argument == LS_DECLARED_SAMPLER ||
+                                  has_argument(kernel, use->sampler_argument, LS_ARGUMENT_SAMPLER));
+    }
+}
+
 void ls_wire_kernel(struct ls_wire *wire, struct ls_kernel_description *kernel)
 {
     ls_wire_string(wire, &kernel->name);
@@ -116,6 +137,7 @@ void ls_wire_kernel(struct ls_wire *wire, struct ls_kernel_description *kernel)
     wire_cpu_traits(wire, &kernel->cpu);
     wire_cpu_traits(wire, &kernel->fallback);
     wire_nvptx_traits(wire, &kernel->nvptx, kernel->argument_count);
+    wire_textures(wire, kernel);
 }
 
 void ls_wire_channel(struct ls_wire *wire, struct ls_channel_description *channel)

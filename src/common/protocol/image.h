@@ -33,3 +33,22 @@ enum {
     LS_SAMPLER_NEAREST = 0x10,
     LS_SAMPLER_LINEAR = 0x20,
 };
+
+/* A *texture* is an image argument together with a sampler, as a GPU's texture units read them. */
+struct ls_texture_use {
+    uint32_t image;            /* the argument's index */
+    uint32_t sampler_argument; /* an index, or LS_DECLARED_SAMPLER */
+    uint32_t sampler;          /* the value of one that the program declares */
+    uint32_t has_integer_coordinates;
+};
+
+enum { LS_MAX_TEXTURES = 32, LS_DECLARED_SAMPLER = INT32_MAX };
+
+/* What a kernel is given for a texture. */
+struct ls_texture_object {
+    uint64_t handle;
+    uint32_t is_opaque; /* the format has no alpha, so the kernel puts 1 in its place */
+    /* If this is not 0, the kernel itself interpolates between the slices of a volume, and this
+     * turns its third coordinate into slices. */
+    float slice_scale;
+};

@@ -4,6 +4,7 @@
 
 #include "common/base/bytes.h"
 #include "common/protocol/cpu_abi.h"
+#include "common/protocol/image.h"
 #include "common/protocol/nvptx_abi.h"
 
 #include <stdbool.h>
@@ -63,4 +64,6 @@ struct ls_kernel_description {
     struct ls_cpu_traits cpu;
     struct ls_cpu_traits fallback; /* of its fallback code; zero if it has none */
     struct ls_nvptx_traits nvptx;
+    uint32_t texture_count; /* every variant has the same textures, in the same order */
+    struct ls_texture_use textures[LS_MAX_TEXTURES];
 };

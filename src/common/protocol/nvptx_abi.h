@@ -1,8 +1,9 @@
 /* How the NVIDIA device launches the code that the compiler made.
  *
  * An entry's parameters are the kernel's arguments, each as the argument block holds it, and then
- * an ls_nvptx_grid. A work-group is a block of threads, and its local memory is the block's dynamic
- * shared memory. */
+ * an ls_nvptx_grid. That parameter goes on with an ls_texture_object for each of the kernel's
+ * textures. A work-group is a block of threads, and its local memory is the block's dynamic shared
+ * memory. */
 #pragma once
 
 #include <stdbool.h>

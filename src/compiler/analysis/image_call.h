@@ -3,8 +3,10 @@
 
 #include <llvm-c/Core.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct ls_image_call {
+    uint32_t image_type; /* CL_MEM_OBJECT_IMAGE2D and so on, or 0 for a type of some extension */
     LLVMValueRef image, coordinates;
     LLVMValueRef sampler; /* may be NULL */
     LLVMValueRef written; /* NULL for a read */

@@ -29,6 +29,7 @@ extern const struct ls_pass ls_dead_references_pass;
 extern const struct ls_pass ls_link_library_pass;
 extern const struct ls_pass ls_inline_pass;
 extern const struct ls_pass ls_inline_only_pass; /* the same, but it simplifies nothing */
+extern const struct ls_pass ls_bind_textures_pass;
 extern const struct ls_pass ls_guard_division_pass;
 extern const struct ls_pass ls_order_clearing_pass;
 extern const struct ls_pass ls_place_locals_pass;

@@ -37,6 +37,8 @@ void ls_lower_kernels(struct ls_compilation *c)
     if (for_device)
         ls_run_pass(c, &ls_define_results_pass);
     ls_run_pass(c, &ls_inline_pass);
+    if (target == LS_TARGET_NVIDIA)
+        ls_run_pass(c, &ls_bind_textures_pass);
     if (for_device && !c->request.target.checked) /* the checks report the race instead */
         ls_run_pass(c, &ls_order_clearing_pass);
     ls_run_pass(c, &ls_place_locals_pass);

@@ -20,6 +20,8 @@ struct ls_use {
         LS_READS = 1,
         LS_REPLACES = 2, /* it writes every byte, so the old ones need not be fetched */
         LS_UPDATES = LS_READS | LS_REPLACES,
+        LS_SAMPLES = 4,       /* it reads a copy of an image, which is its first texture source */
+        LS_SAMPLES_TILES = 8, /* likewise for the second */
     } access;
     unsigned space; /* where the bytes must be */
 };

@@ -33,12 +33,37 @@ static int pass_memory(struct ls_command *command, unsigned space,
     int code = use_whole(command, space, memory, access_of(argument, memory), &address, error);
     *extent = (struct ls_extent){address, memory->size, memory->storage->copies[space].padded};
     if (code == CL_SUCCESS && argument->kind == LS_ARGUMENT_IMAGE) {
+        if (argument->access != CL_KERNEL_ARG_ACCESS_READ_ONLY)
+            ls_image_note_write(memory, space);
         cl_mem descriptor;
         code = ls_image_descriptor(memory, space, &descriptor, error);
         if (code == CL_SUCCESS)
             code = use_whole(command, space, descriptor, LS_READS, &address, error);
     }
     memcpy(block + argument->offset, &address, sizeof address);
+    return code;
+}
+
+/* OpenCL defines integer coordinates only without filtering and normalizing. */
+static uint32_t sampler_of(cl_kernel kernel, const struct ls_texture_use *use)
+{
+    uint32_t sampler = use->sampler;
+    if (use->sampler_argument != LS_DECLARED_SAMPLER)
+        memcpy(&sampler,
+               kernel->block + kernel->description->arguments[use->sampler_argument].offset,
+               sizeof sampler);
+    return use->has_integer_coordinates ? sampler & LS_SAMPLER_ADDRESS_MASK : sampler;
+}
+
+static int pass_texture(struct ls_command *command, unsigned space, cl_kernel kernel,
+                        const struct ls_texture_use *use, struct ls_texture_object *texture,
+                        struct ls_error *error)
+{
+    cl_mem image = kernel->bindings[use->image].memory;
+    enum ls_access access = 0;
+    int code = ls_image_texture(image, space, sampler_of(kernel, use), texture, &access, error);
+    if (code == CL_SUCCESS && access)
+        code = use_whole(command, space, image, access, NULL, error);
     return code;
 }
 
@@ -64,7 +89,8 @@ struct ls_command *ls_record_launch(struct ls_recorder recorder, cl_kernel kerne
                                     struct ls_error *error)
 {
     const struct ls_kernel_description *description = code->description;
-    size_t use_limit = 0, extent_limit = 0;
+    size_t texture_count = description->texture_count;
+    size_t use_limit = texture_count, extent_limit = 0;
     for (uint32_t i = 0; i < description->argument_count; i++) {
         const struct ls_binding *binding = &kernel->bindings[i];
         if (binding->memory)
@@ -73,6 +99,7 @@ struct ls_command *ls_record_launch(struct ls_recorder recorder, cl_kernel kerne
     }
     size_t passed_count = description->checks.size ? description->argument_count : 0;
     size_t data_size = (extent_limit * sizeof(struct ls_extent)) +
+                       (texture_count * sizeof(struct ls_texture_object)) +
                        (passed_count * sizeof(struct ls_argument_memory)) + description->block_size;
     struct ls_command *command = ls_command_new(recorder, use_limit, data_size, error);
     if (!command)
@@ -80,11 +107,17 @@ struct ls_command *ls_record_launch(struct ls_recorder recorder, cl_kernel kerne
     command->retained = ls_retain(code->artifact);
 
     struct ls_extent *extents = command->data, *extent = extents;
-    struct ls_argument_memory *passed = (struct ls_argument_memory *)(extents + extent_limit);
+    struct ls_texture_object *textures = (struct ls_texture_object *)(extents + extent_limit);
+    struct ls_argument_memory *passed = (struct ls_argument_memory *)(textures + texture_count);
     char *block = (char *)(passed + passed_count);
     if (passed_count)
         describe_passed(kernel, passed);
     memcpy(block, kernel->block, description->block_size);
+    /* These uses come first, so that a copy counts as stale if this launch writes its image. */
+    for (size_t i = 0; i < texture_count; i++)
+        if (pass_texture(command, recorder.queue->space, kernel, &description->textures[i],
+                         &textures[i], error) != CL_SUCCESS)
+            return ls_command_finish(command, error->code);
     bool indirect = kernel->indirect;
     for (uint32_t i = 0; i < description->argument_count; i++) {
         const struct ls_binding *binding = &kernel->bindings[i];
@@ -109,6 +142,7 @@ struct ls_command *ls_record_launch(struct ls_recorder recorder, cl_kernel kerne
         .extents = extents,
         .extent_count = extent_limit,
         .indirect = indirect,
+        .textures = textures,
         .passed = passed,
     };
     return command;

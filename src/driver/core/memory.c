@@ -1,5 +1,6 @@
 #include "driver/core/memory.h"
 
+#include "common/base/checked.h"
 #include "driver/core/svm.h"
 
 #include <search.h>
@@ -13,14 +14,27 @@ static void free_mappings(void *first)
     }
 }
 
+static void destroy_image(cl_mem memory)
+{
+    struct ls_image_textures *textures = memory->image.textures;
+    for (unsigned space = 0; space < memory->object.context->space_count; space++) {
+        ls_release(memory->image.descriptors[space]);
+        for (size_t i = 0; textures && i < LS_COUNT(textures->sources); i++) {
+            struct ls_texture_source *source = textures[space].sources[i];
+            if (source)
+                source->device->ops->close_textures(source);
+        }
+    }
+    free(textures);
+}
+
 static void destroy_memory(void *object)
 {
     cl_mem memory = object;
     ls_destructors_run(&memory->destructors, memory);
     tdestroy(memory->mappings, free_mappings);
     if (ls_is_image(memory))
-        for (unsigned space = 0; space < LS_MAX_SPACES; space++)
-            ls_release(memory->image.descriptors[space]);
+        destroy_image(memory);
     if (memory->parent)
         ls_release(memory->parent);
     else if (memory->storage)

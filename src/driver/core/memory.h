@@ -11,6 +11,17 @@ struct ls_mapping {
     bool writes;
 };
 
+/* What the texture units of one device read for an image. */
+struct ls_image_textures {
+    /* The second source is a copy in tiles, for an image that is filtered again and again. */
+    struct ls_texture_source *_Atomic sources[2];
+    atomic_uint filtered; /* how often, since a kernel was last given the image to write */
+    atomic_bool cannot_be_tiled;
+    /* For a source that is a copy, one more than the storage's version when it was last refreshed,
+     * or else 0. The context's lock guards these. */
+    uint64_t refreshed[2];
+};
+
 /* An image's layout. The layers of a 1D array are slices of one row each here, as they are for
  * kernels. */
 struct ls_image {
@@ -19,6 +30,7 @@ struct ls_image {
     size_t size[3]; /* texels, rows and slices; each at least 1 */
     size_t row_pitch, slice_pitch;
     _Atomic(cl_mem) descriptors[LS_MAX_SPACES]; /* internal buffers, made on first need */
+    struct ls_image_textures *_Atomic textures; /* one for each space, made on first need */
 };
 
 struct _cl_mem {

@@ -212,6 +212,8 @@ static void on_done(struct ls_submission *submission, const struct ls_error *err
         ls_check_on_end(event, !error && !submission->cancelled);
     if (event->on_end)
         event->on_end(event);
+    if (event->object.context->space_count > 1)
+        ls_end_uses(event);
     /* This comes before the status is set, so that a program which has waited for the event finds
      * that the command no longer holds its objects. */
     ls_event_release_command(event);

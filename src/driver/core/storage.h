@@ -12,6 +12,10 @@ struct ls_storage {
 
     /* If it is tracked, the context's lock guards the rest. */
     struct ls_placement placement;
+    uint64_t version; /* rises whenever a command may change the bytes */
+    /* The queue whose launches have needed a texture source of it to be refreshed, or the storage
+     * itself if they were not all on one in-order queue. It is only ever compared. */
+    const void *_Atomic refreshed_for;
     cl_event migration;        /* the latest one, until it ends; see migration.h */
     struct ls_memory copies[]; /* one for each space, allocated on first need */
 };

@@ -91,6 +91,22 @@ struct ls_kernel_facts {
     uint64_t private_bytes; /* for each work-item */
 };
 
+/* An image in a device's memory, as the device needs to know it to make textures. */
+struct ls_texture_image {
+    struct ls_image_descriptor layout;
+    uint32_t type; /* CL_MEM_OBJECT_IMAGE2D and so on */
+    bool is_in_svm;
+    bool wants_tiles; /* a copy in tiles is worth making, since those are filtered faster than rows
+                       */
+};
+
+/* What the texture units read for one image. */
+struct ls_texture_source {
+    struct ls_device *device;
+    bool is_copy; /* they see a change of the image only after an LS_WORK_REFRESH */
+    bool is_tiled;
+};
+
 struct ls_device_ops {
     /* The caller sets the memory's `size`, `kind` and `owner`. A GPU that has no room for SVM
      * changes the kind to LS_MEMORY_HOST. */
@@ -126,6 +142,14 @@ struct ls_device_ops {
     /* Optional. A host thread has slept for another LS_OVERDUE_SECONDS while waiting for one of the
      * stream's submissions. If kernels are stuck, the device says why through a `notify`. */
     void (*overdue)(struct ls_stream *stream);
+
+    /* Only a device whose kernels have textures needs these. A texture lasts as long as its source.
+     */
+    int (*open_textures)(struct ls_device *device, const struct ls_texture_image *image,
+                         struct ls_texture_source **source, struct ls_error *error);
+    void (*close_textures)(struct ls_texture_source *source);
+    int (*find_texture)(struct ls_texture_source *source, uint32_t sampler,
+                        struct ls_texture_object *texture, struct ls_error *error);
 
     /* Optional. Creates a sub-device of `count` compute units, starting at `first`. */
     int (*partition)(struct ls_device *device, unsigned first, unsigned count,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/protocol/image.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,6 +14,7 @@ struct ls_submission;
 struct ls_finding_place;
 struct ls_module;
 struct ls_stream;
+struct ls_texture_source;
 
 /* The first byte of a box of bytes, and the steps between its rows and its slices. */
 struct ls_place {
@@ -83,7 +85,8 @@ struct ls_launch {
     const struct ls_extent *extents; /* one for each argument that points to memory */
     size_t extent_count;
     bool indirect; /* it may reach other memory too, through pointers kept in SVM */
-    const struct ls_argument_memory *passed; /* one for each argument, if the code has checks */
+    const struct ls_texture_object *textures; /* one for each in the kernel's description */
+    const struct ls_argument_memory *passed;  /* one for each argument, if the code has checks */
     /* Where a checked program enqueued it, as in common/protocol/finding.h; or NULL. */
     const char *stack;
 
@@ -116,6 +119,7 @@ enum ls_work_kind {
     LS_WORK_LAUNCH,
     LS_WORK_CALL,
     LS_WORK_PREFETCH,
+    LS_WORK_REFRESH, /* copies an image's texels to its texture source */
 };
 
 /* What a command does. A device only reads the work and all that it points to, apart from the
@@ -128,6 +132,7 @@ struct ls_work {
         struct ls_launch launch;
         struct ls_call call;
         struct ls_prefetch prefetch;
+        const struct ls_texture_source *refreshed;
     };
 };
 

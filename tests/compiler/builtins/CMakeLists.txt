@@ -23,7 +23,7 @@ function(add_builtin_test name mode)
   ls_add_test(${name}-${mode} test_${name}.py ${device} ENVIRONMENT ${settings})
 endfunction()
 
-foreach(name math integers conversions atomics groups images pipes)
+foreach(name math integers conversions atomics groups images samplers pipes)
   add_builtin_test(${name} avx2)
   add_builtin_test(${name} gpu)
 endforeach()

@@ -60,6 +60,16 @@ COPY(f, float4)
 COPY(i, int4)
 COPY(ui, uint4)
 
+#define STORE(suffix, type)                                                         \\
+    kernel void store_##suffix(write_only image2d_t to, global type *colours)       \\
+    {                                                                               \\
+        int2 at = (int2)(get_global_id(0), get_global_id(1));                       \\
+        write_image##suffix(to, at, colours[get_global_linear_id()]);               \\
+    }
+STORE(f, float4)
+STORE(i, int4)
+STORE(ui, uint4)
+
 kernel void sample(image3d_t image, sampler_t sampler, global float4 *at, global float4 *out)
 {
     out[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)]);
@@ -94,6 +104,26 @@ def test_format(order, channel_type, image_format):
     check_equal(f"writing {order} {channel_type}", written, texels)
 
 
+def test_saturation(order, channel_type, image_format):
+    stored, (dtype, suffix, one) = ORDERS[order][1], CHANNEL_TYPES[channel_type]
+    if np.issubdtype(dtype, np.floating):
+        return
+    limits, shape = np.iinfo(dtype), (HEIGHT, WIDTH, 4)
+    if suffix == "f":
+        colours = (rng.integers(-3 * one, 3 * one, shape) / (2 * one)).astype(np.float32)
+        colours[0, :3] = [[np.nan], [np.inf], [-np.inf]]
+        want = np.rint(np.nan_to_num(colours * np.float32(one)))
+    else:
+        colours = rng.integers(-(2**31), 2**31, shape) >> rng.integers(0, 32, shape)
+        want = (colours := colours.astype(COLOURS[suffix])).astype(np.int64)
+    want = want[..., ["rgba".index(c) for c in stored]].clip(limits.min, limits.max)
+    written = np.zeros(want.shape, dtype)
+    image = upload(image_format, written)
+    launch(cl.Kernel(program, f"store_{suffix}"), (WIDTH, HEIGHT), None, image, colours)
+    cl.enqueue_copy(queue, written, image, origin=(0, 0), region=(WIDTH, HEIGHT))
+    check_equal(f"saturating {order} {channel_type}", written, want)
+
+
 def test_sampler(addressing, linear):
     """The reference pads the image by its own size on every side."""
     texels, size = (
@@ -115,7 +145,9 @@ def test_sampler(addressing, linear):
         weight = np.where(corner, share * linear, 1 - share * linear).prod(axis=1, keepdims=True)
         x, y, z = (first.astype(int) + corner).T
         want += weight * padded[z, y, x]
-    check(f"{addressing}, linear={linear}", abs(got - want) < 1e-4, got=got, want=want)
+    # The weights of a GPU's texture units have 8 bits. This is the conformance suite's bound.
+    bound = 2**-7 if linear and queue.device.type & cl.device_type.GPU else 1e-4
+    check(f"{addressing}, linear={linear}", abs(got - want) < bound, got=got, want=want)
 
 
 supported = cl.get_supported_image_formats(
@@ -126,6 +158,7 @@ assert len(supported) >= 37
 for names in itertools.product(ORDERS, CHANNEL_TYPES):
     if (key := (ORDERS[names[0]][0], getattr(cl.channel_type, names[1]))) in supported:
         test_format(*names, supported[key])
+        test_saturation(*names, supported[key])
 for settings in itertools.product(PADDING, (False, True)):
     test_sampler(*settings)
 finish()

@@ -91,8 +91,9 @@ static void describe_entry(const struct ls_compilation *c,
                               ls_format("%u,%u,%u", most[0], most[1], most[2]));
 
     unsigned grid = kernel->argument_count + 1;
-    LLVMTypeRef words = LLVMArrayType2(LLVMInt64TypeInContext(c->context),
-                                       sizeof(struct ls_nvptx_grid) / sizeof(uint64_t));
+    size_t size =
+        sizeof(struct ls_nvptx_grid) + (kernel->texture_count * sizeof(struct ls_texture_object));
+    LLVMTypeRef words = LLVMArrayType2(LLVMInt64TypeInContext(c->context), size / sizeof(uint64_t));
     unsigned byval = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
     LLVMAddAttributeAtIndex(entry, grid, LLVMCreateTypeAttribute(c->context, byval, words));
     ls_add_attribute(entry, grid, "align", sizeof(uint64_t));

@@ -64,6 +64,7 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
 
     /* These passes still see OpenCL's primitives and address spaces. */
     ls_run_pass(c, &ls_nvptx_approximate_pass);
+    ls_run_pass(c, &ls_nvptx_textures_pass);
     ls_lower_kernels(c);
     ls_run_pass(c, &ls_resolve_nondeterminism_pass);
     ls_run_pass(c, &ls_specialize_pass);

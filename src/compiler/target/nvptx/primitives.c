@@ -88,6 +88,13 @@ static LLVMValueRef local_memory(const struct ls_compilation *c)
     return memory;
 }
 
+static LLVMValueRef texture_field(const struct query *q, LLVMValueRef call, size_t offset)
+{
+    size_t index = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+    return load(q, LLVMTypeOf(call),
+                sizeof(struct ls_nvptx_grid) + (index * sizeof(struct ls_texture_object)) + offset);
+}
+
 static LLVMValueRef lower_pure(struct ls_compilation *c, struct query q, LLVMValueRef call)
 {
     enum ls_primitive primitive = ls_primitive_of(call);
@@ -109,6 +116,12 @@ static LLVMValueRef lower_pure(struct ls_compilation *c, struct query q, LLVMVal
         return LLVMBuildZExtOrBitCast(q.builder, block_size(&q), type, "");
     case LS_LOCAL_MEMORY:
         return local_memory(c);
+    case LS_TEXTURE_HANDLE:
+        return texture_field(&q, call, offsetof(struct ls_texture_object, handle));
+    case LS_TEXTURE_IS_OPAQUE:
+        return texture_field(&q, call, offsetof(struct ls_texture_object, is_opaque));
+    case LS_TEXTURE_SLICE_SCALE:
+        return texture_field(&q, call, offsetof(struct ls_texture_object, slice_scale));
     case LS_LANE:
         return ls_build_nvvm(q.builder, "read.ptx.sreg.laneid", NULL);
     default:

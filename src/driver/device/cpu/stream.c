@@ -99,6 +99,8 @@ static void execute(struct stream *stream, struct ls_submission *submission, boo
     case LS_WORK_CALL:
         submission->work->call.function(submission->work->call.argument);
         break;
+    case LS_WORK_REFRESH: /* the CPU has no textures */
+        break;
     }
     complete(submission, code == CL_SUCCESS ? NULL : &error);
 }

@@ -6,6 +6,7 @@
 #include "driver/device/nvidia/memory.h"
 #include "driver/device/nvidia/module.h"
 #include "driver/device/nvidia/stream.h"
+#include "driver/device/nvidia/texture.h"
 #include "driver/device/nvidia/tools.h"
 
 #include <CL/cl.h>
@@ -23,6 +24,9 @@ static const struct ls_device_ops ops = {
     .close_stream = ls_gpu_close_stream,
     .submit = ls_gpu_submit,
     .assist = ls_gpu_assist,
+    .open_textures = ls_gpu_open_textures,
+    .close_textures = ls_gpu_close_textures,
+    .find_texture = ls_gpu_find_texture,
 };
 
 /* The newest PTX that both a driver and our compiler know, by the PTX manual's release notes. */

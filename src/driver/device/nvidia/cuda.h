@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct cu_array *cu_array;
 typedef struct cu_context *cu_context;
 typedef struct cu_event *cu_event;
 typedef struct cu_function *cu_function;
@@ -38,6 +39,7 @@ enum {
     LS_CU_DEVICE_ATTRIBUTE_MAX_PITCH = 11,
     LS_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = 12,
     LS_CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
+    LS_CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT = 14,
     LS_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     LS_CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT = 17,
     LS_CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
@@ -49,6 +51,8 @@ enum {
     LS_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
     LS_CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT = 40,
     LS_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID = 50,
+    LS_CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT = 51,
+    LS_CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH = 72,
     LS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     LS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
     LS_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89,
@@ -76,6 +80,28 @@ enum {
     LS_CU_MEM_ATTACH_GLOBAL = 1,
     LS_CU_DEVICE_CPU = -1,
     LS_CU_MEMORYTYPE_UNIFIED = 4,
+
+    LS_CU_AD_FORMAT_UNSIGNED_INT8 = 0x01,
+    LS_CU_AD_FORMAT_UNSIGNED_INT16 = 0x02,
+    LS_CU_AD_FORMAT_UNSIGNED_INT32 = 0x03,
+    LS_CU_AD_FORMAT_SIGNED_INT8 = 0x08,
+    LS_CU_AD_FORMAT_SIGNED_INT16 = 0x09,
+    LS_CU_AD_FORMAT_SIGNED_INT32 = 0x0a,
+    LS_CU_AD_FORMAT_HALF = 0x10,
+    LS_CU_AD_FORMAT_FLOAT = 0x20,
+    LS_CUDA_ARRAY3D_LAYERED = 1,
+    LS_CUDA_ARRAY3D_SURFACE_LDST = 2,
+    LS_CU_RESOURCE_TYPE_ARRAY = 0,
+    LS_CU_RESOURCE_TYPE_LINEAR = 2,
+    LS_CU_RESOURCE_TYPE_PITCH2D = 3,
+    LS_CU_TR_ADDRESS_MODE_WRAP = 0,
+    LS_CU_TR_ADDRESS_MODE_CLAMP = 1,
+    LS_CU_TR_ADDRESS_MODE_MIRROR = 2,
+    LS_CU_TR_ADDRESS_MODE_BORDER = 3,
+    LS_CU_TR_FILTER_MODE_POINT = 0,
+    LS_CU_TR_FILTER_MODE_LINEAR = 1,
+    LS_CU_TRSF_READ_AS_INTEGER = 1,
+    LS_CU_TRSF_NORMALIZED_COORDINATES = 2,
 };
 
 /* CUDA_MEMCPY3D. Under unified addressing, host and device addresses are plain pointers. */
@@ -95,6 +121,39 @@ struct cu_launch {
     unsigned grid[3], block[3];
     unsigned shared_bytes;
     void **parameters, **extra;
+};
+
+/* CUDA_ARRAY3D_DESCRIPTOR. */
+struct cu_array_shape {
+    size_t width, height, depth;
+    int format;
+    unsigned channels, flags;
+};
+
+/* CUDA_RESOURCE_DESC. */
+struct cu_resource {
+    int type;
+    union {
+        int reserved[32];
+        cu_array array;
+        struct {
+            const char *address;
+            int format;
+            unsigned channels;
+            size_t width; /* in bytes for LS_CU_RESOURCE_TYPE_LINEAR, which has no rows */
+            size_t height, pitch;
+        };
+    };
+    unsigned flags;
+};
+
+/* CUDA_TEXTURE_DESC. */
+struct cu_sampling {
+    int address_modes[3], filter;
+    unsigned flags, anisotropy;
+    int mipmap_filter;
+    float mipmap_levels[3], border[4];
+    int reserved[12];
 };
 
 /* X(name, the suffix of its symbol, parameters). Each returns a CUresult. */
@@ -124,6 +183,14 @@ struct cu_launch {
     X(Memcpy3DAsync, _v2, (const struct cu_copy *copy, cu_stream stream))                         \
     X(MemsetD8Async, , (char *to, unsigned char value, size_t count, cu_stream stream))           \
     X(MemsetD32Async, , (char *to, unsigned value, size_t count, cu_stream stream))               \
+    X(Array3DCreate, _v2, (cu_array * array, const struct cu_array_shape *shape))                 \
+    X(ArrayDestroy, , (cu_array array))                                                           \
+    X(TexObjectCreate, ,                                                                          \
+      (uint64_t *texture, const struct cu_resource *resource, const struct cu_sampling *sampling, \
+       const void *view))                                                                         \
+    X(TexObjectDestroy, , (uint64_t texture))                                                     \
+    X(SurfObjectCreate, , (uint64_t *surface, const struct cu_resource *resource))                \
+    X(SurfObjectDestroy, , (uint64_t surface))                                                    \
     X(StreamCreate, , (cu_stream * stream, unsigned flags))                                       \
     X(StreamDestroy, _v2, (cu_stream stream))                                                     \
     X(StreamSynchronize, , (cu_stream stream))                                                    \

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { LS_GPU_CACHED_BLOCKS = 32, LS_GPU_PRINTF_BYTES = 4 << 20 };
+enum { LS_GPU_CACHED_BLOCKS = 32, LS_GPU_PRINTF_BYTES = 4 << 20, LS_GPU_TEXEL_COPIERS = 12 };
 
 struct ls_gpu {
     struct ls_device device;
@@ -21,6 +21,8 @@ struct ls_gpu {
     atomic_uint clear_count;
     struct ls_gpu_clock clock;
     atomic_size_t held_bytes; /* of device memory and managed memory, wherever its pages are */
+
+    _Atomic(cu_function) texel_copiers[LS_GPU_TEXEL_COPIERS]; /* loaded on first need */
 
     atomic_bool lost; /* once this is set, `fault` never changes */
     struct ls_error fault;

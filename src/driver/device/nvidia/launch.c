@@ -21,6 +21,7 @@ struct plan {
     size_t done[3];    /* blocks before this grid */
     struct cu_launch call;
     struct ls_nvptx_grid grid;
+    struct ls_texture_object textures[LS_MAX_TEXTURES]; /* the rest of the grid's parameter */
     void *parameters[LS_MAX_PARAMETER_SIZE + 1];
 };
 
@@ -173,6 +174,8 @@ static void plan_first_grid(struct plan *plan)
     for (uint32_t i = 0; i < count; i++)
         plan->parameters[i] = (char *)launch->arguments + plan->kernel->arguments[i].offset;
     plan->parameters[count] = &plan->grid;
+    for (uint32_t i = 0; i < plan->kernel->texture_count; i++)
+        plan->textures[i] = launch->textures[i];
     plan->call = (struct cu_launch){.function = code.function,
                                     .shared_bytes = launch->local_bytes,
                                     .parameters = plan->parameters};

@@ -120,14 +120,19 @@ static int explain_exhaustion(const struct ls_gpu *gpu, const struct ls_memory *
                    gpu->device.facts.name, memory->size, available, total);
 }
 
+void ls_gpu_empty_cache(struct ls_gpu *gpu)
+{
+    trim_cache_and_lock(gpu, 0);
+    pthread_mutex_unlock(&gpu->lock);
+}
+
 /* Empties the cache if there is no room otherwise. */
 static int allocate_anew(struct ls_gpu *gpu, struct ls_memory *memory)
 {
     int result = new_block(gpu, memory);
     if (result != LS_CUDA_ERROR_OUT_OF_MEMORY)
         return result;
-    trim_cache_and_lock(gpu, 0);
-    pthread_mutex_unlock(&gpu->lock);
+    ls_gpu_empty_cache(gpu);
     return new_block(gpu, memory);
 }
 

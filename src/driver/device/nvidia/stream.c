@@ -14,6 +14,7 @@
 #include "driver/device/nvidia/exit.h"
 #include "driver/device/nvidia/launch.h"
 #include "driver/device/nvidia/prefetch.h"
+#include "driver/device/nvidia/texture.h"
 #include "driver/device/nvidia/transfer.h"
 
 #include <CL/cl.h>
@@ -81,6 +82,8 @@ static enum ls_progress issue_work(struct ls_gpu_stream *stream, struct ls_submi
         return ls_issue_copy(&stream->inflight, submission, &stream->bytes_issued);
     case LS_WORK_FILL:
         return ls_issue_fill(&stream->inflight, submission);
+    case LS_WORK_REFRESH:
+        return ls_issue_refresh(&stream->inflight, submission->work->refreshed);
     case LS_WORK_LAUNCH:
         return ls_issue_launch(&stream->inflight, submission);
     case LS_WORK_PREFETCH:

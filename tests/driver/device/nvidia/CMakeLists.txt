@@ -1,9 +1,10 @@
 # The double of libcuda stands in for a GPU. It is never installed.
-add_library(cuda-double SHARED double/capture.c double/context.c double/module.c double/stream.c)
+add_library(cuda-double SHARED double/capture.c double/context.c double/module.c double/stream.c
+  double/texture.c)
 set_target_properties(cuda-double PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 ls_add_host_program(at-exit at_exit.c)
-foreach(name device guest svm)
+foreach(name device guest svm textures)
   ls_add_test(${name} test_${name}.py ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 

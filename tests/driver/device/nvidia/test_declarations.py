@@ -25,6 +25,28 @@ FIELDS = {
         "height": "Height",
         "depth": "Depth",
     },
+    ("cu_array_shape", "CUDA_ARRAY3D_DESCRIPTOR"): {
+        "height": "Height",
+        "depth": "Depth",
+        "format": "Format",
+        "channels": "NumChannels",
+        "flags": "Flags",
+    },
+    ("cu_resource", "CUDA_RESOURCE_DESC"): {
+        "array": "res.array.hArray",
+        "address": "res.pitch2D.devPtr",
+        "format": "res.pitch2D.format",
+        "channels": "res.pitch2D.numChannels",
+        "width": "res.linear.sizeInBytes",
+        "height": "res.pitch2D.height",
+        "pitch": "res.pitch2D.pitchInBytes",
+        "flags": "flags",
+    },
+    ("cu_sampling", "CUDA_TEXTURE_DESC"): {
+        "filter": "filterMode",
+        "flags": "flags",
+        "border": "borderColor",
+    },
     ("cu_launch", "CUDA_KERNEL_NODE_PARAMS_v1"): {
         "grid": "gridDimX",
         "block": "blockDimX",

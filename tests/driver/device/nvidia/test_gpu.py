@@ -1,18 +1,47 @@
 """Tests what only a real GPU can show. Without one, the file is skipped."""
 
+import hashlib
 import os
 import subprocess
 import sys
 import unittest
 
-os.environ["LOCKSTEP_SPECIALIZE"] = "always"  # before the driver reads it
+# This comes before the driver reads it.
+os.environ["LOCKSTEP_SPECIALIZE"] = os.environ.get("SPECIALIZE", "always")
 
 import numpy as np
 import pyopencl as cl
-from support.opencl import build, devices, launch, require_gpu
+from fixture import in_child
+from support.opencl import build, devices, launch, open_queue, require_gpu
 
 LARGE = 3_000_000  # work-items: enough for threads to take several each
 RANDOM = np.random.default_rng(1)
+
+
+def print_samples():
+    source = """
+        kernel void turn(image2d_t a, image2d_t b, sampler_t given, int n, global float4 *out)
+        {
+            const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+            float2 at = (float2)(get_global_id(0) % 1001, get_global_id(0) / 1001) / 9.7f;
+            float4 sum = n > 2 ? read_imagef(b, edge, at) : read_imagef(a, edge, at);
+            for (int i = 0; i < n; i++)
+                sum += read_imagef(b, given, at / (i + 3));
+            out[get_global_id(0)] = sum;
+        }"""
+    queue = open_queue("gpu")
+    flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+    rgba = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+    images = [
+        cl.Image(queue.context, flags, rgba, (n, n), hostbuf=RANDOM.random((n, n, 4), np.float32))
+        for n in (64, 99)
+    ]
+    given = cl.Sampler(queue.context, True, cl.addressing_mode.REPEAT, cl.filter_mode.LINEAR)
+    kernel, out = build(queue, source).turn, np.zeros((LARGE, 4), np.float32)
+    for n in 0, 1, 3:
+        launch(queue, kernel, LARGE, None, *images, given, np.int32(n), out)
+        assert out.all()
+        print(hashlib.sha256(out).hexdigest())
 
 
 class OnGpu(unittest.TestCase):
@@ -23,6 +52,14 @@ class OnGpu(unittest.TestCase):
     def kernel(self, source, options=""):
         (kernel,) = build(self.queue, source, options).all_kernels()
         return kernel
+
+    def test_a_variant_samples_the_same_bits(self):
+        self.assertEqual(
+            *(
+                in_child("print_samples()", "test_gpu", SPECIALIZE=how)
+                for how in ("never", "always")
+            )
+        )
 
     def test_threads_with_several_items_stop_at_every_bound(self):
         for name, dtype in ("uchar", np.uint8), ("uint", np.uint32), ("ulong", np.uint64):

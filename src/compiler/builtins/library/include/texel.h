@@ -8,6 +8,12 @@
 
 typedef const global struct ls_image_descriptor *image;
 
+/* Each target may write the most common formats in a shorter way, with the same result. These
+ * return false if they have left the texel to the general code. */
+BUILTIN bool store_common_texel(global const void *descriptor, global uchar *texel, float4 colour);
+BUILTIN bool store_common_texel(global const void *descriptor, global uchar *texel, int4 colour);
+BUILTIN bool store_common_texel(global const void *descriptor, global uchar *texel, uint4 colour);
+
 /* A place is a column, a row, and a slice or layer. */
 HELPER global uchar *texel_address(image im, int3 place)
 {
@@ -64,20 +70,16 @@ HELPER void store_channels(image im, int3 place, uint4 channels)
     }
 
     global uchar *address = texel_address(im, place);
-    global uint *word = (global uint *)address;
-    if (im->texel_size == 1) {
+    if (im->texel_size == 1)
         *address = words.x;
-    } else if (im->texel_size == 2) {
+    else if (im->texel_size == 2)
         *(global ushort *)address = words.x;
-    } else {
-        word[0] = words.x;
-        if (im->texel_size > 4)
-            word[1] = words.y;
-        if (im->texel_size > 8) {
-            word[2] = words.z;
-            word[3] = words.w;
-        }
-    }
+    else if (im->texel_size == 4)
+        *(global uint *)address = words.x;
+    else if (im->texel_size == 8)
+        *(global uint2 *)address = words.xy;
+    else
+        *(global uint4 *)address = words;
 }
 
 HELPER uint4 decode_unsigned(image im, uint4 channels)

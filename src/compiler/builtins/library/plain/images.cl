@@ -58,18 +58,24 @@ AS_THREE(float)
 READERS(int)
 READERS(float)
 
-HELPER uint4 encode(image im, half4 value)
-{
-    return encode(im, __builtin_convertvector(value, float4));
-}
-
 /* A write outside the image does nothing, as on GPUs, where programs come to rely on it. */
-HELPER void write(image im, int3 c, int dimensions, bool layered, uint4 colour)
+#define WRITER(type)                                                                   \
+    HELPER void write(image im, int3 c, int dimensions, bool layered, type colour)     \
+    {                                                                                  \
+        int3 place = layered && dimensions == 1 ? c.xzy : c;                           \
+        int3 outside = as_uint3(place) >= as_uint3(size_of(im));                       \
+        if (outside.x | outside.y | outside.z)                                         \
+            return;                                                                    \
+        if (!store_common_texel((global const void *)im, texel_address(im, place), colour)) \
+            store_channels(im, place, channels_of(im, encode(im, colour)));            \
+    }
+WRITER(float4)
+WRITER(int4)
+WRITER(uint4)
+
+HELPER void write(image im, int3 c, int dimensions, bool layered, half4 colour)
 {
-    int3 place = layered && dimensions == 1 ? c.xzy : c;
-    int3 outside = as_uint3(place) >= as_uint3(size_of(im));
-    if (!(outside.x | outside.y | outside.z))
-        store_channels(im, place, channels_of(im, colour));
+    write(im, c, dimensions, layered, __builtin_convertvector(colour, float4));
 }
 
 /* An array's layer is the coordinate after the sampled ones. `part` names the elements of a colour
@@ -91,7 +97,7 @@ HELPER void write(image im, int3 c, int dimensions, bool layered, uint4 colour)
     }                                                                                              \
     BUILTIN void write_image##suffix(kind im, int##n c, element##m colour)                         \
     {                                                                                              \
-        write((image)im, as_three(c), dimensions, layered, encode((image)im, (element##4)colour)); \
+        write((image)im, as_three(c), dimensions, layered, (element##4)colour);                    \
     }
 
 #define PROPERTY(kind, type, name, value)  \

@@ -7,6 +7,7 @@
 
 #include "common/protocol/nvptx_abi.h"
 #include "driver/device/nvidia/cuda.h"
+#include "driver/device/nvidia/texel_copy.h"
 
 #include <stdatomic.h>
 
@@ -30,6 +31,13 @@ struct counters {
 };
 EXPORTED extern struct counters cuda_double_counters;
 
+EXPORTED extern struct texture_counters {
+    int arrays, textures, surfaces; /* that exist */
+    int copies_to_rows, copies_to_arrays;
+} cuda_double_texture_counters;
+
+enum { TEXTURE_ALIGNMENT = 512, PITCH_ALIGNMENT = 32, MAX_TEXTURE_PITCH = 1 << 16 };
+
 /* While a test keeps this set, the GPUs get to no work. */
 EXPORTED extern atomic_bool cuda_double_is_busy;
 
@@ -42,14 +50,22 @@ void move_pages(const char *address, size_t size, int device);
 struct cu_function {
     char name[LS_NVPTX_NAME_SIZE];
     bool variant;
+    unsigned stored_bits; /* by the predicated store of a kernel that copies texels */
+    bool stores_to_surface;
 };
 
-/* Every kernel takes (global uint *data, uint value). */
+/* Every kernel of the tests starts with the arguments (global uint *data, uint value). */
 struct cu_node {
     struct cu_launch call;
     uint32_t *data, value;
     struct ls_nvptx_grid grid;
+    struct ls_texture_object texture;
+    struct ls_texel_job job;
 };
+
+/* These two are for the kernels that concern textures, and return false for any other. */
+bool capture_texture_kernel(struct cu_node *node);
+bool run_texture_kernel(const struct cu_node *node);
 
 void run_kernel(const struct cu_node *node);
 

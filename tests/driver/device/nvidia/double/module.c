@@ -17,7 +17,7 @@ struct cu_link {
 };
 
 struct cu_module {
-    bool variant;
+    struct cu_function common; /* what its PTX says of all its functions */
     size_t count;
     struct cu_function functions[MAX_FUNCTIONS];
 };
@@ -41,6 +41,8 @@ static void mix(const struct cu_node *node, size_t t)
 
 void run_kernel(const struct cu_node *node)
 {
+    if (run_texture_kernel(node))
+        return;
     if (strstr(node->call.function->name, "stray")) {
         set_fault(LS_CUDA_ERROR_ILLEGAL_ADDRESS);
         return;
@@ -110,7 +112,14 @@ int cuModuleLoadData(cu_module *module, const void *image)
 {
     int result = enter();
     *module = zeroed(sizeof **module);
-    (*module)->variant = strstr(image, ".reqntid") != NULL;
+    struct cu_function *common = &(*module)->common;
+    common->variant = strstr(image, ".reqntid") != NULL;
+    const char *store = strstr(image, LS_TEXEL_COPIER) ? strstr(image, "@inside s") : NULL;
+    if (store) {
+        common->stores_to_surface = strstr(store, "sust.b.") != NULL;
+        common->stored_bits =
+            strtoul(strstr(store + strlen("@inside sust.b."), ".b") + 2, NULL, 10);
+    }
     cuda_double_counters.modules++;
     return leave(result);
 }
@@ -127,8 +136,8 @@ int cuModuleGetFunction(cu_function *function, cu_module module, const char *nam
 {
     require(module->count < MAX_FUNCTIONS, "fewer kernels");
     *function = &module->functions[module->count++];
+    **function = module->common;
     strncpy((*function)->name, name, sizeof(*function)->name - 1);
-    (*function)->variant = module->variant;
     return 0;
 }
 

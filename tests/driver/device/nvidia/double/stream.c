@@ -212,10 +212,12 @@ int cuMemsetD32Async(char *to, unsigned value, size_t count, cu_stream stream)
 
 static int capture(struct cu_node *node, const struct cu_launch *call)
 {
+    node->call = *call;
+    if (capture_texture_kernel(node))
+        return 0;
     require(call->grid[0] <= MAX_GRID_X && call->grid[1] <= MAX_GRID_YZ &&
                 call->grid[2] <= MAX_GRID_YZ && call->grid[0] * call->grid[1] * call->grid[2] > 0,
             "a grid within the limits");
-    node->call = *call;
     memcpy((void *)&node->data, call->parameters[0], sizeof node->data);
     memcpy(&node->value, call->parameters[1], sizeof node->value);
     memcpy(&node->grid, call->parameters[2], sizeof node->grid);

@@ -1,0 +1,2 @@
+/* On the CPU, the branches on an image's format are shared by all lanes, and cost little. */
+#include "no_common_texels.h"
