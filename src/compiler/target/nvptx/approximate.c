@@ -81,24 +81,32 @@ static LLVMValueRef build_approximation(LLVMBuilderRef b, LLVMValueRef original,
     return product ? product : build_for_each_element(b, original, name);
 }
 
-/* Under -cl-fast-relaxed-math, these may be as rough as the special function units are. */
-static void use_native_function(LLVMModuleRef module, LLVMValueRef call)
+/* If the call is to the built-in `name`, this makes it call the one with that prefix instead. */
+static void redirect(LLVMModuleRef module, LLVMValueRef call, const char *name, const char *prefix)
+{
+    const char *start = ls_format("_Z%zu%s", strlen(name), name);
+    if (!calls_builtin(call, start))
+        return;
+    LLVMValueRef exact = ls_callee(call);
+    const char *mangled = ls_format("_Z%zu%s%s%s", strlen(prefix) + strlen(name), prefix, name,
+                                    ls_name(exact) + strlen(start));
+    LLVMValueRef other = LLVMGetNamedFunction(module, mangled);
+    if (!other) {
+        other = LLVMAddFunction(module, mangled, LLVMGlobalGetValueType(exact));
+        LLVMSetFunctionCallConv(other, LLVMGetFunctionCallConv(exact));
+    }
+    LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, other);
+}
+
+/* Under -cl-fast-relaxed-math, these may be as rough as the special function units are. Otherwise
+ * those are good enough only for the exponentials; see library/nvptx/exponential.cl. */
+static void use_special_units(LLVMModuleRef module, LLVMValueRef call)
 {
     static const char *const names[] = {"cos", "exp", "exp2", "log", "log2", "sin"};
-    for (size_t i = 0; i < LS_COUNT(names); i++) {
-        const char *prefix = ls_format("_Z%zu%s", strlen(names[i]), names[i]);
-        if (!calls_builtin(call, prefix))
-            continue;
-        LLVMValueRef exact = ls_callee(call);
-        const char *name = ls_format("_Z%zunative_%s%s", strlen("native_") + strlen(names[i]),
-                                     names[i], ls_name(exact) + strlen(prefix));
-        LLVMValueRef native = LLVMGetNamedFunction(module, name);
-        if (!native) {
-            native = LLVMAddFunction(module, name, LLVMGlobalGetValueType(exact));
-            LLVMSetFunctionCallConv(native, LLVMGetFunctionCallConv(exact));
-        }
-        LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, native);
-    }
+    for (size_t i = 0; is_relaxed(call) && i < LS_COUNT(names); i++)
+        redirect(module, call, names[i], "native_");
+    redirect(module, call, "exp", "__unit_");
+    redirect(module, call, "exp2", "__unit_");
 }
 
 static void approximate_in(struct ls_compilation *c, LLVMValueRef function)
@@ -111,8 +119,8 @@ static void approximate_in(struct ls_compilation *c, LLVMValueRef function)
         const char *name = approximation(c, original);
         if (name) {
             ls_replace(original, build_approximation(c->builder, original, name));
-        } else if (LLVMIsACallInst(original) && is_relaxed(original)) {
-            use_native_function(c->module, original);
+        } else if (LLVMIsACallInst(original)) {
+            use_special_units(c->module, original);
         }
     }
 }

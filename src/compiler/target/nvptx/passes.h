@@ -6,6 +6,7 @@
 
 extern const struct ls_pass ls_nvptx_approximate_pass;
 extern const struct ls_pass ls_nvptx_textures_pass;
+extern const struct ls_pass ls_nvptx_relax_volatiles_pass;
 extern const struct ls_pass ls_nvptx_warp_size_pass;
 extern const struct ls_pass ls_nvptx_traits_pass;
 extern const struct ls_pass ls_nvptx_constants_pass;

@@ -68,6 +68,7 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     ls_lower_kernels(c);
     ls_run_pass(c, &ls_resolve_nondeterminism_pass);
     ls_run_pass(c, &ls_specialize_pass);
+    ls_run_pass(c, &ls_nvptx_relax_volatiles_pass);
     ls_run_pass(c, &ls_nvptx_warp_size_pass);
     ls_run_pass(c, &ls_nvptx_prepare_pass);
     ls_run_pass(c, &ls_nvptx_traits_pass);

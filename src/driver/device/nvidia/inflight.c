@@ -146,20 +146,29 @@ void ls_inflight_add_fence(struct ls_inflight *inflight, struct ls_submission_li
         set_lost(inflight, result);
 }
 
+/* Returns whether the time at which the fence's work began is known by now. */
+static bool read_start(struct ls_inflight *inflight, struct ls_fence *fence)
+{
+    struct ls_gpu *gpu = inflight->gpu;
+    if (!fence->has_start)
+        fence->has_start =
+            ls_gpu_clock_read(&gpu->clock, gpu->utility_stream, fence->before, &fence->start);
+    return fence->has_start;
+}
+
 /* `started` holds the time of issue. The work ran between then, or the end of the work before it,
  * and now. The GPU's own times are kept within those bounds, since the conversion between the
  * clocks is not exact. */
-static void set_times(struct ls_inflight *inflight, const struct ls_fence *fence,
+static void set_times(struct ls_inflight *inflight, struct ls_fence *fence,
                       struct ls_submission *submission)
 {
-    struct ls_gpu *gpu = inflight->gpu;
     uint64_t earliest = ls_max(submission->started, inflight->last_end), latest = ls_now();
-    uint64_t start = earliest, length = latest - earliest, measured;
+    uint64_t start = earliest, length = latest - earliest;
     int64_t elapsed;
     if (fence->has_timer && ls_gpu_time_between(fence->before, fence->after, &elapsed)) {
         length = ls_min(length, (uint64_t)elapsed);
-        if (ls_gpu_clock_read(&gpu->clock, gpu->utility_stream, fence->before, &measured))
-            start = ls_min(ls_max(measured, earliest), latest - length);
+        if (read_start(inflight, fence))
+            start = ls_min(ls_max(fence->start, earliest), latest - length);
     }
     submission->started = start;
     submission->ended = inflight->last_end = start + length;
@@ -207,6 +216,9 @@ bool ls_inflight_retire(struct ls_inflight *inflight, struct ls_submission_list 
             drop_oldest(inflight, failed);
         return true;
     }
+    /* This takes as long as a poll, so it is better done while the work still runs. */
+    if (passed == 0 && inflight->count > 0 && fence_at(inflight, 0)->has_timer)
+        read_start(inflight, fence_at(inflight, 0));
     /* It stops after one download, so that the staging memory which that frees is put to use
      * first. */
     bool downloaded = false;

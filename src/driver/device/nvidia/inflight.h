@@ -26,7 +26,9 @@ struct ls_submission_list {
 
 struct ls_fence {
     cu_event passed, before, after; /* made when first needed */
-    bool has_timer;       /* `before` and `after` enclose the work, and `passed` is not used */
+    bool has_timer; /* `before` and `after` enclose the work, and `passed` is not used */
+    bool has_start;
+    uint64_t start;       /* the time of `before`, by ls_now() */
     unsigned submissions; /* how many end here */
     uint64_t staged;      /* the ring is free up to here afterwards */
 

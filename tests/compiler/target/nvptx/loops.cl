@@ -51,3 +51,10 @@ kernel void in_step(global int *data)
         shared[id + 16] += shared[id];
     data[id] = shared[id];
 }
+
+// RUN: lockstep-compiler --target=sm_90 --kernel=counted %s | not grep local
+kernel void counted(global int *data, int count)
+{
+    for (volatile int i = 0; i < count; i++)
+        data[i] = i;
+}

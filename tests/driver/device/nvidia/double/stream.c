@@ -147,9 +147,9 @@ int cuEventQuery(cu_event event)
 int cuEventElapsedTime(float *milliseconds, cu_event start, cu_event end)
 {
     int result = enter();
-    require(result != 0 || (start->timed && start->stream->done >= start->after && end->timed &&
-                            end->stream->done >= end->after),
-            "events that keep times and have passed");
+    require(result != 0 || (start->timed && end->timed), "events that keep times");
+    if (result == 0 && (start->stream->done < start->after || end->stream->done < end->after))
+        return leave(LS_CUDA_ERROR_NOT_READY);
     *milliseconds = (float)((double)(int64_t)(end->time - start->time) / LS_MILLISECOND);
     return leave(result);
 }
