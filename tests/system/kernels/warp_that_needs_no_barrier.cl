@@ -16,6 +16,26 @@ kernel void stages(global int *data, int count)
     data[get_global_id(0)] = (count % 2 ? y : x)[id];
 }
 
+// Each warp counts in bins of its own, without atomics.
+kernel void tally(global uint *totals, global const uchar *keys, int count)
+{
+    local uint all[3 * 256];
+    volatile local uint *bins = all + get_local_id(0) / 32 * 256;
+    uint tag = get_local_id(0) << 27, mask = (1 << 27) - 1;
+    for (int i = get_local_id(0); i < 3 * 256; i += 96)
+        all[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = get_global_id(0); i < count; i += get_global_size(0)) {
+        uint key = keys[i], written;
+        do
+            bins[key] = written = tag | ((bins[key] & mask) + 1);
+        while (bins[key] != written);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = get_local_id(0); i < 3 * 256; i += 96)
+        atomic_add(&totals[i % 256], all[i] & mask);
+}
+
 /* TEST
 requires("cl_nv_device_attribute_query")
 data = random(int32, (100, 32), -999, 999)
@@ -25,4 +45,8 @@ for stage in range(5):
     want = concatenate([low + high, low - high], axis=2).reshape(100, 32)
 run("stages", data.size, 32, data, int32(5))
 expect(data, want)
+
+keys, totals = random(uint8, 1000003), zeros(256, uint32)
+run("tally", 64 * 96, 96, totals, keys, int32(keys.size))
+expect(totals, bincount(keys))
 */

@@ -1,10 +1,10 @@
-/* For a kernel that uses local memory and has no barrier at all. Programs for NVIDIA's cards leave
- * the barriers out where a group is one warp, and count on its lanes running in step. That is a
- * race, which survives only as long as a compiler happens to leave the accesses alone.
+/* Programs for NVIDIA's cards often count on the lanes of a warp running in step. That is a race,
+ * which survives only as long as a compiler happens to leave the code alone. This pass makes two
+ * common kinds of it work in every variant.
  *
- * So the accesses become volatile, and the warp synchronizes wherever its lanes have all come
- * together again. The function must be in the form that analysis/shape.h needs. */
+ * The function must be in the form that analysis/shape.h needs. */
 #include "compiler/analysis/instruction.h"
+#include "compiler/analysis/loops.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/analysis/waits.h"
 #include "compiler/ir/calls.h"
@@ -32,9 +32,10 @@ static ls_values unsynchronized_accesses(LLVMValueRef function)
     return loads && stores ? accesses : (ls_values){0};
 }
 
-static void keep_lockstep(struct ls_compilation *c, struct ls_kernel_description *kernel)
+/* A kernel whose group is one warp may have no barrier at all. Its accesses to local memory become
+ * volatile, and the warp synchronizes wherever its lanes have all come together again. */
+static void supply_barriers(struct ls_compilation *c, LLVMValueRef function)
 {
-    LLVMValueRef function = ls_kernel_function(c, kernel);
     ls_values accesses = unsynchronized_accesses(function);
     if (!accesses.count)
         return;
@@ -53,6 +54,52 @@ static void keep_lockstep(struct ls_compilation *c, struct ls_kernel_description
         ls_build_before(c->builder, ls_skip_phis(ls_first_instruction(node)));
         ls_build_primitive(c->builder, LS_LANE_BARRIER, NULL);
     }
+}
+
+/* Whether the loop writes to volatile local memory, reads that, and synchronizes in no other way.
+ */
+static bool retries_in_local_memory(const struct ls_flow *flow, const struct ls_node *header)
+{
+    bool loads = false, stores = false;
+    ls_values all = ls_loop_instructions(flow, header);
+    for (size_t i = 0; i < all.count; i++) {
+        LLVMValueRef each = all.items[i], pointer = ls_accessed_pointer(each);
+        if (pointer && !ls_is_plain_access(each))
+            return false;
+        if (pointer && ls_space_of(pointer) == LS_LOCAL && LLVMGetVolatile(each))
+            *(LLVMIsALoadInst(each) ? &loads : &stores) = true;
+    }
+    return loads && stores && !ls_loop_synchronizes(flow, header);
+}
+
+/* Histograms count without atomics: each lane writes a tagged count, and tries again unless it
+ * reads its own tag back. That loses counts if some lanes run ahead, so they enter such a loop
+ * together. */
+static void align_retries(struct ls_compilation *c, LLVMValueRef function)
+{
+    const struct ls_flow *flow = ls_flow_of(function);
+    ls_values preheaders = {0};
+    for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+        for (unsigned i = 0; node->block && i < node->successor_count; i++) {
+            const struct ls_node *header = &flow->nodes[node->successors[i]];
+            if (header->repeat && ls_is_innermost(flow, header) &&
+                retries_in_local_memory(flow, header))
+                LS_PUSH(preheaders, LLVMGetBasicBlockTerminator(node->block));
+        }
+    }
+    if (preheaders.count && ls_find_wait(flow))
+        return;
+    for (size_t i = 0; i < preheaders.count; i++) {
+        ls_build_before(c->builder, preheaders.items[i]);
+        ls_build_primitive(c->builder, LS_LANE_BARRIER, NULL);
+    }
+}
+
+static void keep_lockstep(struct ls_compilation *c, struct ls_kernel_description *kernel)
+{
+    LLVMValueRef function = ls_kernel_function(c, kernel);
+    align_retries(c, function);
+    supply_barriers(c, function);
 }
 
 LS_DEFINE_PASS(ls_nvptx_keep_lockstep_pass, .name = "keep-lockstep", .targets = LS_FOR_NVIDIA,
