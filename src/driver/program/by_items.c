@@ -4,6 +4,7 @@
 #include "driver/program/by_items.h"
 
 #include "common/base/checked.h"
+#include "common/os/clock.h"
 #include "driver/device/launch.h"
 #include "driver/program/roster.h"
 
@@ -14,8 +15,8 @@ static bool is_steady(struct ls_variant_set *set, unsigned index, uint64_t value
 {
     struct ls_value_history *history = &set->values[index];
     uint64_t enough = set->policy->threshold;
-    if (!set->has_values || history->value != value)
-        *history = (struct ls_value_history){value, set->has_values ? 0 : enough};
+    if (!set->first_launch || history->value != value)
+        *history = (struct ls_value_history){value, set->first_launch ? 0 : enough};
     history->items = ls_min(history->items + items, enough);
     return history->items == enough;
 }
@@ -33,7 +34,6 @@ static void keep_steady_values(struct ls_variant_set *set, struct ls_launch_fact
         if (is_steady(set, 3 + i, facts->known[i].value, items))
             facts->known[kept++] = facts->known[i];
     facts->known_count = kept;
-    set->has_values = true;
 }
 
 /* Returns the record that the launch counts for, or NULL if there is no room for it. */
@@ -57,6 +57,18 @@ static void compile(struct ls_variant *variant, bool eager)
     else if (ls_variant_take_quota(variant, &set->background_requests))
         ls_variant_require(variant, &ignored);
     variant->requested = true;
+}
+
+static void count_launch(struct ls_variant *record, uint64_t items, bool eager)
+{
+    const struct ls_variant_policy *policy = record->policy;
+    bool is_new = record->heat == 0, was_hot = ls_is_hot_by_items(record);
+    record->heat += items;
+    if (eager ||
+        (ls_is_hot_by_items(record) && ls_now() - record->set->first_launch >= policy->delay))
+        compile(record, eager);
+    if (is_new || was_hot != ls_is_hot_by_items(record))
+        ls_roster_offer(record);
 }
 
 static struct ls_variant *find_best(struct ls_variant_set *set, const struct ls_launch_facts *facts,
@@ -88,15 +100,11 @@ struct ls_variant *ls_select_by_items(struct ls_variant_set *set,
     pthread_mutex_lock(&set->lock);
     if (!eager)
         keep_steady_values(set, &steady, items);
+    if (!set->first_launch)
+        set->first_launch = ls_now();
     struct ls_variant *record = find_record(set, &steady);
-    if (record && !record->requested) {
-        bool is_new = record->heat == 0;
-        record->heat += items;
-        if (eager || record->heat >= policy->threshold)
-            compile(record, eager);
-        if (is_new || record->requested)
-            ls_roster_offer(record);
-    }
+    if (record && !record->requested)
+        count_launch(record, items, eager);
     struct ls_variant *best = find_best(set, &all, eager);
     pthread_mutex_unlock(&set->lock);
     return best;

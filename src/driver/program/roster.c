@@ -35,9 +35,9 @@ void ls_roster_offer(struct ls_variant *variant)
     for (const struct ls_variant *other = set->first; other; other = other->next) {
         if (!other->is_listed)
             continue;
-        if (!variant->requested && ls_facts_cover(&other->facts, &variant->facts))
+        if (!ls_is_hot_by_items(variant) && ls_facts_cover(&other->facts, &variant->facts))
             return;
-        bool stays = other->requested || !ls_facts_cover(&variant->facts, &other->facts);
+        bool stays = ls_is_hot_by_items(other) || !ls_facts_cover(&variant->facts, &other->facts);
         kept += stays;
         with_values += stays && ls_count_values(&other->facts);
     }
@@ -54,7 +54,8 @@ void ls_roster_offer(struct ls_variant *variant)
         return;
     }
     for (struct ls_variant *other = set->first; other; other = other->next)
-        other->is_listed &= other->requested || !ls_facts_cover(&variant->facts, &other->facts);
+        other->is_listed &=
+            ls_is_hot_by_items(other) || !ls_facts_cover(&variant->facts, &other->facts);
     variant->is_listed = true;
     store(set);
 }

@@ -31,6 +31,7 @@ struct ls_variant_policy {
     uint64_t threshold;            /* the count at which a variant is compiled */
     uint64_t threshold_per_byte;   /* for LS_HOT_BY_TIME: more for each of `code_bytes` */
     uint64_t min_items, max_items; /* that one launch counts for */
+    uint64_t delay; /* for LS_HOT_BY_ITEMS: from a kernel's first launch to any compilation */
 
     /* Whether the device uses remember.h. A launch with new facts then looks in the kernel cache at
      * once, and compilers go on after the process has ended. */
@@ -75,8 +76,8 @@ struct ls_variant_set {
 
     /* Only LS_HOT_BY_ITEMS uses these. */
     pthread_mutex_t lock;
+    uint64_t first_launch; /* by ls_now(), or 0 */
     unsigned value_requests;
-    bool has_values; /* so `values` is valid */
     struct ls_value_history {
         uint64_t value;
         uint64_t items; /* in the launches that have had it since it last changed */
@@ -150,6 +151,12 @@ void ls_variant_order(struct ls_variant *variant, uint64_t weight, bool may_bloc
 /* Adds the variant to one of its set's counts, and returns whether that is within `max_variants`.
  * General code and alternatives are few anyway, so they are not counted. */
 bool ls_variant_take_quota(const struct ls_variant *variant, atomic_uint *count);
+
+/* A variant from a roster counts as hot too. */
+static inline bool ls_is_hot_by_items(const struct ls_variant *variant)
+{
+    return variant->requested || variant->heat >= variant->policy->threshold;
+}
 
 bool ls_variant_is_compiling(const struct ls_variant *variant);
 

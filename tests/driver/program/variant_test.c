@@ -2,6 +2,7 @@
  * compiler and the kernel cache are doubles, defined here. */
 #include "unit.h"
 
+#include "common/os/thread.h"
 #include "driver/device/cpu/variant.h"
 #include "driver/program/alternatives.h"
 #include "driver/program/remember.h"
@@ -378,6 +379,22 @@ static void one_launch_is_enough_for_the_next_run(void **state)
     destroy(p);
 }
 
+static void a_short_run_lists_a_hot_variant_but_compiles_nothing(void **state)
+{
+    (void)state;
+    struct ls_variant_policy patient = by_items;
+    patient.delay = LS_FOREVER;
+    ls_bytes_free(&roster);
+    struct program *p = create(&patient);
+    for (int i = 0; i < 20; i++)
+        launch(p, 8, 1000, i < 10 ? 5 : 6);
+    assert_int_equal(compilations, 0);
+    p = run_again(p);
+    assert_int_equal(launch(p, 8, 1, 5)->facts.known[0].value, 5);
+    assert_int_equal(launch(p, 8, 1, 6)->facts.known[0].value, 6);
+    destroy(p);
+}
+
 static void a_roster_forgets_a_value_that_changes(void **state)
 {
     (void)state;
@@ -651,6 +668,7 @@ int main(void)
         cmocka_unit_test(items_add_up_for_each_combination_of_facts),
         cmocka_unit_test(a_value_is_known_only_while_it_is_steady),
         cmocka_unit_test(one_launch_is_enough_for_the_next_run),
+        cmocka_unit_test(a_short_run_lists_a_hot_variant_but_compiles_nothing),
         cmocka_unit_test(a_roster_forgets_a_value_that_changes),
         cmocka_unit_test(a_roster_stops_growing_if_each_run_has_another_value),
         cmocka_unit_test(a_roster_drops_what_fails_to_compile),

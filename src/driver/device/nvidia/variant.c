@@ -12,7 +12,7 @@ enum { HOT_ITEMS = 1 << 19 };
 
 /* A launch that loads a variant waits for NVIDIA's PTX compiler, for tens of milliseconds. A short
  * program is spared that altogether, and a long one spends at most a fifth of its time so. */
-enum { FIRST_PAUSE = 100 * LS_MILLISECOND, PAUSE_PER_WAIT = 4 };
+enum { DELAY = 100 * LS_MILLISECOND, PAUSE_PER_WAIT = 4 };
 static _Atomic uint64_t next_load; /* by ls_now() */
 
 struct loaded_variant {
@@ -49,8 +49,7 @@ static int load(struct ls_device *device, struct ls_compiled *compiled, void **c
     else
         unload(loaded);
     ls_gpu_leave();
-    if (next_load != 0)
-        next_load = ls_now() + (PAUSE_PER_WAIT * (ls_now() - start));
+    next_load = ls_now() + (PAUSE_PER_WAIT * (ls_now() - start));
     return status;
 }
 
@@ -59,11 +58,7 @@ static int load(struct ls_device *device, struct ls_compiled *compiled, void **c
  * ending. */
 static bool may_load(bool eager)
 {
-    if (eager || ls_exit_has_begun())
-        return !ls_exit_has_begun();
-    if (next_load == 0)
-        next_load = ls_now() + FIRST_PAUSE;
-    return !ls_exit_is_registered() && ls_now() >= next_load;
+    return !ls_exit_has_begun() && (eager || (!ls_exit_is_registered() && ls_now() >= next_load));
 }
 
 const struct ls_variant_policy ls_gpu_variant_policy = {
@@ -76,6 +71,7 @@ const struct ls_variant_policy ls_gpu_variant_policy = {
     .threshold = HOT_ITEMS,
     .min_items = HOT_ITEMS / 128,
     .max_items = HOT_ITEMS / 2,
+    .delay = DELAY,
     .max_variants = 8,
     .value_quota = 4, /* a kernel may be given endlessly many values */
     .load = load,

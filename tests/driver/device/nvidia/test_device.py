@@ -170,6 +170,8 @@ print(COUNTERS.variant_launches, COUNTERS.compilations)
 test = Launches()
 test.setUp()
 test.run_gated(200)
+time.sleep(0.2)  # a short program compiles no variant
+test.run_gated(1)
 del test.gpu
 wait_until(lambda: COUNTERS.modules == 0)
 """
