@@ -193,17 +193,17 @@ def test_lowest_signed_byte():
     check_equal("filtering -128", *got)
 
 
-def test_signed_volume(normalized):
+def test_signed_volume(channel_type, one, normalized):
     """Weights of 8 bits in all three dimensions would miss the conformance suite's bound."""
-    texels = np.int16([-32767, 32767, -32767])
-    image = create_image(context, "3d", format_of("R", "SNORM_INT16"), (1, 1, 3), texels=texels)
+    texels = np.array([-one, one, -one], TYPES[channel_type][0])
+    image = create_image(context, "3d", format_of("R", channel_type), (1, 1, 3), texels=texels)
     sampler = cl.Sampler(context, normalized, cl.addressing_mode.CLAMP, cl.filter_mode.LINEAR)
     at, got = np.full((POINTS, 4), 0.5, np.float32), np.zeros((POINTS, 4), np.float32)
     depth = rng.uniform(-1, 4, POINTS)
     at[:, 2] = depth / 3 if normalized else depth
     launch(kernels["readf_3d"], (POINTS,), None, image, sampler, at, np.int32(0), got)
     want = np.interp(depth, np.arange(5) - 0.5, [0, -1, 1, -1, 0])
-    check("between slices", abs(got[:, 0] - want) < 1e-4, got=got[:, 0], want=want)
+    check(f"{channel_type} between slices", abs(got[:, 0] - want) < 1e-4, got=got[:, 0], want=want)
 
 
 def test_back_and_forth(size, order, steps):
@@ -235,6 +235,7 @@ for names in itertools.product(ORDERS, TYPES):
 for size, order in itertools.product([(512, 9), (301, 9), (301, 4, 3)], ("RGBA", "BGRA")):
     test_back_and_forth(size, order, 201)
 test_lowest_signed_byte()
-test_signed_volume(False)
-test_signed_volume(True)
+for normalized in False, True:
+    test_signed_volume("SNORM_INT16", 32767, normalized)
+    test_signed_volume("HALF_FLOAT", 1, normalized)
 finish()
