@@ -8,7 +8,7 @@
 
 static void replace_quotes(struct ls_compilation *c)
 {
-    if (!c->request.target.lines)
+    if (!c->request.target.lines || c->watcher) /* `analyze` only reads the PTX */
         return;
     struct ls_span *code = &c->reply.binary.code;
     char *text = ls_format("%.*s", (int)code->size, code->data);
