@@ -101,3 +101,22 @@ LLVMValueRef ls_find_wait(const struct ls_flow *flow)
     }
     return NULL;
 }
+
+/* A callee that is not pure may hold such an access. */
+static bool may_hear_from_group(LLVMValueRef instruction)
+{
+    LLVMValueRef pointer = ls_accessed_pointer(instruction);
+    if (!pointer)
+        return ls_kept_callee(instruction) && !ls_call_has_trait(instruction, LS_CALLEE_PURE);
+    return ls_space_of(pointer) == LS_LOCAL && LLVMGetFirstUse(instruction) &&
+           (LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction));
+}
+
+bool ls_may_wait_in_group(const struct ls_flow *flow, const struct ls_node *header)
+{
+    ls_values all = ls_loop_instructions(flow, header);
+    for (size_t i = 0; i < all.count; i++)
+        if (may_hear_from_group(all.items[i]))
+            return find_wait_in(flow, header, all.items[i]) != NULL;
+    return false;
+}

@@ -11,3 +11,7 @@ bool ls_reaches_other_groups(LLVMValueRef instruction);
 
 /* Returns such an instruction on which the exit of a loop may depend, or NULL. */
 LLVMValueRef ls_find_wait(const struct ls_flow *flow);
+
+/* Whether the exit of the loop may depend on an atomic or volatile access to local memory, as it
+ * does where a work-item waits for another of its own group. */
+bool ls_may_wait_in_group(const struct ls_flow *flow, const struct ls_node *header);

@@ -17,12 +17,21 @@ struct ls_coarsening ls_begin_coarsening(struct ls_compilation *c, LLVMValueRef 
     return k;
 }
 
+/* A thread's items would share its private memory. That includes a struct argument, which a kernel
+ * changes in place, without an alloca. */
+static bool may_write_private_memory(LLVMValueRef instruction)
+{
+    if (!LLVMIsAStoreInst(instruction))
+        return LLVMIsAAllocaInst(instruction);
+    return ls_space_of(ls_accessed_pointer(instruction)) != LS_GLOBAL;
+}
+
 bool ls_can_interleave(LLVMValueRef instruction)
 {
     if (LLVMIsACallInst(instruction))
         return ls_is_pure(instruction) || ls_calls_intrinsic(instruction, "llvm.assume") ||
                (ls_calls_intrinsic(instruction, "llvm.nvvm") && !ls_synchronizes(instruction));
-    return !ls_synchronizes(instruction) && !LLVMIsAAllocaInst(instruction);
+    return !ls_synchronizes(instruction) && !may_write_private_memory(instruction);
 }
 
 /* Ids are narrow, so they are computed in 32 bits. */

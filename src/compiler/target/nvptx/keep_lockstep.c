@@ -56,8 +56,8 @@ static void supply_barriers(struct ls_compilation *c, LLVMValueRef function)
     }
 }
 
-/* Whether the loop writes to volatile local memory, reads that, and synchronizes in no other way.
- */
+/* Whether this is an innermost loop that writes to volatile local memory, reads that, and
+ * synchronizes in no other way. */
 static bool retries_in_local_memory(const struct ls_flow *flow, const struct ls_node *header)
 {
     bool loads = false, stores = false;
@@ -69,7 +69,18 @@ static bool retries_in_local_memory(const struct ls_flow *flow, const struct ls_
         if (pointer && ls_space_of(pointer) == LS_LOCAL && LLVMGetVolatile(each))
             *(LLVMIsALoadInst(each) ? &loads : &stores) = true;
     }
-    return loads && stores && !ls_loop_synchronizes(flow, header);
+    return loads && stores && ls_is_innermost(flow, header) && !ls_loop_synchronizes(flow, header);
+}
+
+/* Whether a lane may spin until another has gone on, as it does for a lock. The one that holds the
+ * lock must then not be made to wait for it. */
+static bool may_spin(const struct ls_flow *flow)
+{
+    for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++)
+        if (node->repeat && ls_may_wait_in_group(flow, node) &&
+            !retries_in_local_memory(flow, node))
+            return true;
+    return ls_find_wait(flow);
 }
 
 /* Histograms count without atomics: each lane writes a tagged count, and tries again unless it
@@ -82,12 +93,11 @@ static void align_retries(struct ls_compilation *c, LLVMValueRef function)
     for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
         for (unsigned i = 0; node->block && i < node->successor_count; i++) {
             const struct ls_node *header = &flow->nodes[node->successors[i]];
-            if (header->repeat && ls_is_innermost(flow, header) &&
-                retries_in_local_memory(flow, header))
+            if (header->repeat && retries_in_local_memory(flow, header))
                 LS_PUSH(preheaders, LLVMGetBasicBlockTerminator(node->block));
         }
     }
-    if (preheaders.count && ls_find_wait(flow))
+    if (preheaders.count && may_spin(flow))
         return;
     for (size_t i = 0; i < preheaders.count; i++) {
         ls_build_before(c->builder, preheaders.items[i]);

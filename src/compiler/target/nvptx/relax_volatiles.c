@@ -18,6 +18,15 @@ static bool is_unobservable(LLVMValueRef variable, ls_values users)
     return true;
 }
 
+/* Reading a volatile variable that was never set gives some value. From an ordinary one it would
+ * let LLVM drop all that follows a branch on it, so the variable starts as zero. */
+static void relax(LLVMBuilderRef b, LLVMValueRef variable, LLVMValueRef access)
+{
+    LLVMSetVolatile(access, false);
+    ls_build_before(b, LLVMGetNextInstruction(variable));
+    LLVMBuildStore(b, LLVMConstNull(ls_accessed_type(access)), variable);
+}
+
 static void relax_volatiles(struct ls_compilation *c, LLVMValueRef function)
 {
     bool any = false;
@@ -28,7 +37,7 @@ static void relax_volatiles(struct ls_compilation *c, LLVMValueRef function)
             continue;
         for (size_t k = 0; k < users.count; k++)
             if (!LLVMIsACallInst(users.items[k]) && LLVMGetVolatile(users.items[k])) {
-                LLVMSetVolatile(users.items[k], false);
+                relax(c->builder, all.items[i], users.items[k]);
                 any = true;
             }
     }

@@ -22,6 +22,29 @@ kernel void triangle(global float *c, global const float *b, int n)
         c[y * n + x] += b[k * n + x];
 }
 
+// Each work-item has a copy of a struct argument to itself, so items that change it share no thread.
+// RUN: %{variant} --kernel=weighted --size=32,8 %{facts},rows=4 %s 2>&1 | not grep "load serves"
+// RUN: %{variant} --kernel=shifted --size=256 %{facts},large %s 2>&1 | grep "keeps one work-item"
+typedef struct {
+    int of[8];
+} weights;
+
+kernel void weighted(global int *c, global const int *b, weights w, int n)
+{
+    int x = get_global_id(0), y = get_global_id(1), sum = 0;
+    w.of[y % 8] += 1;
+    for (int k = 0; k < n; k++)
+        sum += b[k * n + x] * w.of[k % 8];
+    c[y * n + x] = sum;
+}
+
+kernel void shifted(global int *c, weights w)
+{
+    size_t x = get_global_id(0);
+    w.of[x % 8] += 1;
+    c[x] = w.of[(x + 1) % 8];
+}
+
 // RUN: %{variant} --kernel=columns --size=32 %{facts},few-items,2=4096,3=4096 %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=DEEP
 // RUN: %{variant} --kernel=columns --size=32 %{facts},2=4096 %s 2>&1 | not grep "few work-items"
@@ -52,9 +75,53 @@ kernel void in_step(global int *data)
     data[id] = shared[id];
 }
 
+void count_in(volatile local uint *bin, uint tag)
+{
+    uint written;
+    do
+        *bin = written = tag << 27 | ((*bin + 1) & 0xffff);
+    while (*bin != written);
+}
+
+// DEFINE: %{build} = lockstep-compiler --target=sm_90 %s
+// RUN: %{build} --kernel=retrying | grep bar.warp.sync
+kernel void retrying(global uint *keys, local uint *bins, int count)
+{
+    for (int i = get_local_id(0); i < count; i += 32)
+        count_in(&bins[keys[i]], get_local_id(0));
+}
+
+// The lane that holds a lock must not wait for those that spin.
+// RUN: %{build} --kernel=locked | not grep -E "bar.warp|vote"
+// RUN: %{build} --kernel=in_turn | not grep -E "bar.warp|vote"
+kernel void locked(volatile local uint *bins, local int *lock, int count)
+{
+    while (atomic_cmpxchg(lock, 0, 1)) {}
+    for (int i = 0; i < count; i++)
+        bins[i] += 1;
+    count_in(bins, 1);
+    atomic_xchg(lock, 0);
+}
+
+kernel void in_turn(local uint *bins, volatile local int *turn)
+{
+    while (*turn != get_local_id(0)) {}
+    count_in(bins, 1);
+    *turn += 1;
+}
+
 // RUN: lockstep-compiler --target=sm_90 --kernel=counted %s | not grep local
 kernel void counted(global int *data, int count)
 {
     for (volatile int i = 0; i < count; i++)
         data[i] = i;
+}
+
+// RUN: %{build} --kernel=never_set | grep "st.global.*, 345;"
+kernel void never_set(global int *data)
+{
+    volatile int opaque;
+    if (opaque == 12)
+        data[0] = 1;
+    data[100] = 345;
 }
