@@ -13,20 +13,23 @@
 /* Returns 0 for an operand that is not one of LLVM's registers. */
 static unsigned width_of(const char *operand)
 {
-    if (ls_starts_with(operand, "%rd"))
-        return 64;
-    if (ls_starts_with(operand, "%rs"))
-        return 16;
-    return operand[0] == '%' && operand[1] == 'r' && strspn(operand + 2, "0123456789") ? 32 : 0;
+    if (!ls_starts_with(operand, "%r"))
+        return 0;
+    unsigned width = operand[2] == 'd' ? 64 : operand[2] == 's' ? 16 : 32;
+    const char *number = operand + (width == 32 ? 2 : 3);
+    size_t digits = strspn(number, "0123456789");
+    return digits > 0 && digits == strcspn(number, ",}; \t") ? width : 0;
 }
 
-/* `line` is as in "st.global.v2.b8 \t[%rd1], {%rs2, %rs1};". */
+/* `line` is as in "st.global.v2.b8 \t[%rd1], {%rs2, %rs1};". In inline PTX, other operands may
+ * follow the value, such as a cache policy. */
 static void append_store(struct ls_bytes *text, const char *line)
 {
     const char *type = memrchr(line, '.', strcspn(line, " \t")), *rest = strstr(line, "],");
     unsigned bits = rest && type[1] == 'b' ? strtoul(type + 2, NULL, 10) : 0, count = 0;
     const char *truncations = "", *store = "", *copied = line;
-    while (bits && (rest = strchr(rest + 1, '%'))) {
+    const char *end = bits ? rest + 2 + strcspn(rest + 2, strchr(rest, '{') ? "}" : ",") : NULL;
+    while (bits && (rest = memchr(rest + 1, '%', end - (rest + 1)))) {
         if (width_of(rest) <= bits)
             continue;
         int length = (int)strcspn(rest, ",};");

@@ -19,3 +19,16 @@ kernel void pair(global uchar2 *out, uchar x)
 {
     *out = (uchar2)(x + 1, x * x);
 }
+
+// Only the value is truncated, and only if it is in one of LLVM's registers.
+// CHECK: cvt.u8.u32 %low0, {{.*}} st.global.L2::cache_hint.b8 {{.*}}, %low0, %rd{{[0-9]+}};
+// CHECK-NOT: cvt
+// CHECK: st.global.b32 {{.*}}, %rdata;
+// CHECK: st.global.b32 {{.*}}, %rd1x;
+kernel void inline_ptx(global uint *out, uint x, ulong policy)
+{
+    __asm__ volatile("st.global.L2::cache_hint.b8 [%0], %1, %2;" ::"l"(out), "r"(x), "l"(policy));
+    __asm__ volatile(".reg .b32 %%rdata, %%rd1x;\n\t"
+                     "st.global.b32 [%0], %%rdata;\n\t"
+                     "st.global.b32 [%0], %%rd1x;" ::"l"(out));
+}
