@@ -21,7 +21,8 @@ void ls_nvptx_entry_name(unsigned index, const char *kernel, char entry[LS_NVPTX
 {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     size_t length = ls_min(strspn(kernel, allowed), LS_NVPTX_NAME_SIZE - sizeof "k4294967295$");
-    if (length > 0 && !kernel[length] && !is_reserved(kernel))
+    bool starts_with_digit = kernel[0] >= '0' && kernel[0] <= '9'; /* which SPIR-V allows */
+    if (length > 0 && !kernel[length] && !starts_with_digit && !is_reserved(kernel))
         snprintf(entry, LS_NVPTX_NAME_SIZE, "%s", kernel);
     else
         snprintf(entry, LS_NVPTX_NAME_SIZE, "k%u$%.*s", index, (int)length, kernel);

@@ -11,3 +11,7 @@ kernel void WARP_SZ(global int *p) { k1$WARP_SZ(p); }
 
 // CHECK: .entry k2$gr(
 kernel void größe(global int *p) { *p = 1; }
+
+// CHECK: .entry k3$2d_blur(
+kernel void blur(global int *p) __asm__("2d_blur");
+kernel void blur(global int *p) { *p = 1; }
