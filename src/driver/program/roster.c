@@ -128,9 +128,10 @@ static void load_all(struct ls_variant **variants, unsigned count, unsigned thre
         ls_futex_wait(&loader->done, done, LS_FOREVER);
     leave(loader);
 
-    /* A compiler that has failed may have taken long to do so, and must not delay every build. */
+    /* A compiler that has failed may have taken long to do so, and must not delay every build.
+     * A reply that is still pending has not failed: the process may just be too near its end. */
     for (unsigned i = 0; i < count; i++)
-        if (!variants[i]->code) {
+        if (!variants[i]->code && !variants[i]->pending) {
             variants[i]->is_listed = false;
             store(variants[i]->set);
         }

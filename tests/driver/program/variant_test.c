@@ -436,6 +436,28 @@ static void a_roster_drops_what_fails_to_compile(void **state)
     destroy(p);
 }
 
+static bool is_too_late_to_load(bool eager)
+{
+    (void)eager;
+    return false;
+}
+
+static void a_roster_keeps_what_an_exiting_process_may_not_load(void **state)
+{
+    (void)state;
+    struct ls_variant_policy exiting = by_items;
+    exiting.may_load = is_too_late_to_load;
+    struct program *p = run_first();
+    launch(p, 8, 1, 5);
+    destroy(p);
+    p = create(&exiting);
+    ls_roster_load(&p->set, 1, 0, 1);
+    assert_int_equal(live_codes, 0);
+    p = run_again(p);
+    assert_int_equal(live_codes, 1);
+    destroy(p);
+}
+
 static void a_reply_waits_for_a_thread_that_may_load_it(void **state)
 {
     (void)state;
@@ -672,6 +694,7 @@ int main(void)
         cmocka_unit_test(a_roster_forgets_a_value_that_changes),
         cmocka_unit_test(a_roster_stops_growing_if_each_run_has_another_value),
         cmocka_unit_test(a_roster_drops_what_fails_to_compile),
+        cmocka_unit_test(a_roster_keeps_what_an_exiting_process_may_not_load),
         cmocka_unit_test(a_reply_waits_for_a_thread_that_may_load_it),
         cmocka_unit_test(a_program_may_go_while_its_variant_compiles),
         cmocka_unit_test(a_cached_variant_is_there_at_the_first_launch),
