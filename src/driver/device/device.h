@@ -96,8 +96,7 @@ struct ls_texture_image {
     struct ls_image_descriptor layout;
     uint32_t type; /* CL_MEM_OBJECT_IMAGE2D and so on */
     bool is_in_svm;
-    bool wants_tiles; /* a copy in tiles is worth making, since those are filtered faster than rows
-                       */
+    bool wants_tiles; /* a copy in tiles, which are filtered faster, is worth making */
 };
 
 /* What the texture units read for one image. */

@@ -1,6 +1,6 @@
-/* Narrows atomic operations to the GPU, or for local memory to the group, since the device shares
- * no memory with the host while a kernel runs. LLVM drops the ordering of a read-modify-write
- * operation on this target, so fences around a relaxed one provide it. */
+/* Narrows atomic operations to the GPU, or for local memory to the group, since the device offers
+ * no atomics across SVM. LLVM drops the ordering of a read-modify-write operation on this target,
+ * so fences around a relaxed one provide it. */
 #include "compiler/analysis/instruction.h"
 #include "compiler/ir/pass.h"
 
