@@ -4,7 +4,7 @@ ls_sources(sources common/protocol)
 foreach(name common/base/bytes common/base/error common/os/mapping tools/capture/format
     driver/device/cpu/elf/object driver/device/cpu/elf/relocate driver/device/cpu/symbols/lines
     compiler/frontend/opencl_c/options compiler/ir/compilation compiler/ir/costs
-    compiler/ir/text compiler/ir/values compiler/ir/memory)
+    compiler/ir/map compiler/ir/text compiler/ir/values compiler/ir/memory)
   list(APPEND sources ${PROJECT_SOURCE_DIR}/src/${name}.c)
 endforeach()
 ls_add_fuzzer(fuzz-parsers parsers.c SOURCES ${sources} DEPENDS lockstep-common
