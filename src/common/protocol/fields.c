@@ -51,6 +51,7 @@ static void wire_nvptx_traits(struct ls_wire *wire, struct ls_nvptx_traits *trai
     ls_wire_u32(wire, &traits->items_per_thread);
     ls_wire_enum(wire, &traits->coarsened_dimension, 1);
     ls_wire_bool(wire, &traits->shares_rows);
+    ls_wire_bool(wire, &traits->is_brief);
     ls_wire_bool(wire, &traits->global_size_specializable);
     ls_wire_enum(wire, &traits->specializable_count, LS_NVPTX_MAX_SPECIALIZABLE);
     for (uint32_t i = 0; i < traits->specializable_count; i++) {

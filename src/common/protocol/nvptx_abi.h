@@ -48,6 +48,7 @@ struct ls_nvptx_traits {
     uint32_t items_per_thread;    /* above 1 only if it ignores groups */
     uint32_t coarsened_dimension; /* in which those lie; threads past its end do nothing either */
     bool shares_rows;             /* a variant could give a thread several rows, and gain by it */
+    bool is_brief;                /* a thread ends sooner than a launch can start */
 
     /* The values that bound its loops or that it divides by, and so are worth knowing in a
      * variant. */

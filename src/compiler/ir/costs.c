@@ -227,6 +227,9 @@ const struct ls_costs ls_default_costs = {
      * for. */
     .nvptx.trip_count_budget = 16,
 
+    /* A thread runs about that many in the microsecond that any launch takes. */
+    .nvptx.max_brief_size = 200,
+
     /* That is half of a thread's registers. */
     .nvptx.deepened_bytes = 512,
     /* A longer loop would not stay in the instruction cache. */

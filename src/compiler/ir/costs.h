@@ -150,6 +150,9 @@ struct ls_nvptx_costs {
     unsigned partial_unroll_threshold; /* the size up to which a longer loop is copied */
     unsigned trip_count_budget;        /* the cost that computing a loop's trip count may have */
 
+    /* traits */
+    unsigned max_brief_size; /* the instructions of a kernel without loops or calls */
+
     /* coarsen-rows */
     unsigned max_blocked_bytes; /* that the loops of all a thread's rows carry */
     unsigned max_blocked_size;  /* the instructions that differ between rows, in all of them */

@@ -37,7 +37,7 @@ struct ls_variant_query {
     bool ignores_groups;
     bool shares_rows;
     bool has_loops;
-    bool is_trivial;   /* the launch is too short to be worth timing */
+    bool is_trivial;   /* the launch is too short for a variant to gain anything */
     bool may_block;    /* this thread may use files, since no enqueue call is waiting for it */
     size_t code_bytes; /* of the general code, which tells how long a compilation will take */
     bool gains_little; /* neither the general code nor the variant can run this launch in lanes */

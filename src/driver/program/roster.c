@@ -80,53 +80,72 @@ static void recall(struct ls_variant_set *set, struct ls_bytes *list)
 
 /* Whichever thread leaves last frees this, so the waiting one need not outlast a helper's wake-up
  * call. */
-struct loader {
+struct team {
+    void (*work)(struct ls_variant *variant);
     struct ls_variant **variants;
     unsigned count;
     atomic_uint next, done, threads;
 };
 
-static void leave(struct loader *loader)
+static void leave(struct team *team)
 {
-    if (--loader->threads == 0)
-        free(loader);
+    if (--team->threads == 0)
+        free(team);
 }
 
-static void load_some(struct loader *loader)
+static void take_part(struct team *team)
 {
-    for (unsigned i = 0; (i = loader->next++) < loader->count;) {
-        struct ls_variant *variant = loader->variants[i];
-        struct ls_error ignored; /* the general code serves */
-        if (ls_variant_require(variant, &ignored) == CL_SUCCESS)
-            ls_variant_load_pending(variant, true);
-        if (++loader->done == loader->count)
-            ls_futex_wake(&loader->done);
+    for (unsigned i = 0; (i = team->next++) < team->count;) {
+        team->work(team->variants[i]);
+        if (++team->done == team->count)
+            ls_futex_wake(&team->done);
     }
 }
 
-static void *help(void *loader)
+static void *help(void *team)
 {
-    load_some(loader);
-    leave(loader);
+    take_part(team);
+    leave(team);
     return NULL;
+}
+
+static void share_out(void (*work)(struct ls_variant *), struct ls_variant **variants,
+                      unsigned count, unsigned threads)
+{
+    enum { MAX_THREADS = 8 }; /* each may run a compiler, which takes memory */
+    struct team *team = malloc(sizeof *team);
+    if (!team)
+        return;
+    *team = (struct team){work, variants, count, .threads = 1};
+    for (unsigned i = 1; i < ls_min(count, ls_min(threads, MAX_THREADS)); i++) {
+        team->threads++;
+        if (ls_thread_start("lockstep-build", help, team) != 0)
+            team->threads--;
+    }
+    take_part(team);
+    for (unsigned done = 0; (done = team->done) < count;)
+        ls_futex_wait(&team->done, done, LS_FOREVER);
+    leave(team);
+}
+
+static void compile(struct ls_variant *variant)
+{
+    struct ls_error ignored; /* the general code serves */
+    ls_variant_require(variant, &ignored);
+}
+
+static void load(struct ls_variant *variant)
+{
+    ls_variant_load_pending(variant, true);
 }
 
 static void load_all(struct ls_variant **variants, unsigned count, unsigned threads)
 {
-    enum { MAX_THREADS = 8 }; /* each may run a compiler, which takes memory */
-    struct loader *loader = malloc(sizeof *loader);
-    if (!loader)
-        return;
-    *loader = (struct loader){variants, count, .threads = 1};
-    for (unsigned i = 1; i < ls_min(count, ls_min(threads, MAX_THREADS)); i++) {
-        loader->threads++;
-        if (ls_thread_start("lockstep-build", help, loader) != 0)
-            loader->threads--;
-    }
-    load_some(loader);
-    for (unsigned done = 0; (done = loader->done) < count;)
-        ls_futex_wait(&loader->done, done, LS_FOREVER);
-    leave(loader);
+    share_out(compile, variants, count, threads);
+    unsigned alone = 0;
+    while (alone < count && !variants[alone]->policy->may_share_loading())
+        load(variants[alone++]);
+    share_out(load, variants + alone, count - alone, threads);
 
     /* A compiler that has failed may have taken long to do so, and must not delay every build.
      * A reply that is still pending has not failed: the process may just be too near its end. */

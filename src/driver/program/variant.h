@@ -56,6 +56,8 @@ struct ls_variant_policy {
      * which this returns true. `eager` is set under LOCKSTEP_SPECIALIZE=always, and for a roster.
      */
     bool (*may_load)(bool eager);
+    /* For a roster: whether the building thread may wait for others that call `load`. */
+    bool (*may_share_loading)(void);
 
     /* Optional. How many alternatives the compiler offers for this code. alternatives.h times them.
      */

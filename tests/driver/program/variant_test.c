@@ -149,6 +149,11 @@ static bool may_load(bool eager)
     return eager || loading_is_allowed;
 }
 
+static bool may_share_loading(void)
+{
+    return true;
+}
+
 static const struct ls_variant_policy by_items = {
     .facts = LS_FACT_NO_OFFSET | LS_FACT_VALUES,
     .hotness = LS_HOT_BY_ITEMS,
@@ -160,6 +165,7 @@ static const struct ls_variant_policy by_items = {
     .load = load,
     .unload = unload,
     .may_load = may_load,
+    .may_share_loading = may_share_loading,
 };
 
 /* The CPU's own policy, with the doubles' code. */

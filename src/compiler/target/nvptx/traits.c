@@ -4,6 +4,7 @@
 #include "compiler/analysis/flow.h"
 #include "compiler/analysis/instruction.h"
 #include "compiler/analysis/waits.h"
+#include "compiler/ir/calls.h"
 #include "compiler/ir/pass.h"
 #include "compiler/ir/primitives.h"
 
@@ -23,6 +24,17 @@ static bool ignores_groups(const struct ls_kernel_description *kernel, ls_values
         if (sees_group(code.items[i]))
             return false;
     return kernel->required_size[0] == 0;
+}
+
+static bool is_brief(const struct ls_compilation *c, const struct ls_flow *flow, ls_values code)
+{
+    for (const struct ls_node *node = flow->nodes; node < flow->nodes + flow->count; node++)
+        if (node->depth)
+            return false;
+    for (size_t i = 0; i < code.count; i++)
+        if (ls_kept_callee(code.items[i]))
+            return false;
+    return code.count <= c->costs->nvptx.max_brief_size;
 }
 
 static bool divides(LLVMValueRef instruction)
@@ -127,6 +139,7 @@ static void find_traits(struct ls_compilation *c, struct ls_kernel_description *
     bool may_ignore = c->request.variant.size[0] == 0 || c->request.variant.any_groups;
     *traits = (struct ls_nvptx_traits){
         .ignores_groups = may_ignore && ignores_groups(kernel, code) && !ls_find_wait(flow),
+        .is_brief = is_brief(c, flow, code),
         .items_per_thread = 1};
     find_specializable_values(traits, flow, function, code);
 

@@ -16,7 +16,7 @@ enum { PAUSE = LS_SECOND, DRAIN_SECONDS = 5 };
 static atomic_uint callers, paused, fork_generation;
 static _Atomic uint64_t paused_at;
 static _Thread_local bool registered, runs_handlers, is_starting_cuda;
-static atomic_bool ptx_compiler_has_ended;
+static atomic_bool ptx_compiler_has_run, ptx_compiler_has_ended;
 
 /* This is the Itanium C++ ABI's function, which the C library's `atexit` calls too. */
 #define REGISTER_HANDLER "__cxa_atexit"
@@ -95,12 +95,18 @@ static void end_ptx_compiler(void)
 static void precede_ptx_compiler(void)
 {
     atexit(end_ptx_compiler);
+    ptx_compiler_has_run = true;
 }
 
 void ls_exit_note_ptx_compiler(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, precede_ptx_compiler);
+}
+
+bool ls_exit_has_noted_ptx_compiler(void)
+{
+    return ptx_compiler_has_run;
 }
 
 bool ls_exit_has_ended_ptx_compiler(void)

@@ -19,6 +19,7 @@ int ls_exit_start_cuda(int (*init)(unsigned flags), void *library);
 /* NVIDIA's PTX compiler is a library with exit handlers of its own, and hangs if it is used after
  * those. Call the first function after each use of it. */
 void ls_exit_note_ptx_compiler(void);
+bool ls_exit_has_noted_ptx_compiler(void);
 bool ls_exit_has_ended_ptx_compiler(void);
 
 /* Marks the calling thread as one of ours, which are paused at exit. */

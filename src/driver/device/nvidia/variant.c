@@ -77,6 +77,9 @@ const struct ls_variant_policy ls_gpu_variant_policy = {
     .load = load,
     .unload = unload,
     .may_load = may_load,
+    /* libcuda opens its PTX compiler on first use. A build in a library's constructor holds the
+     * dynamic loader's lock, for which another thread would then wait for ever. */
+    .may_share_loading = ls_exit_has_noted_ptx_compiler,
 };
 
 const struct ls_gpu_code *ls_gpu_select_variant(struct ls_variant_set *set,
@@ -91,6 +94,7 @@ const struct ls_gpu_code *ls_gpu_select_variant(struct ls_variant_set *set,
         .size = {block[0], block[1], block[2]},
         .ignores_groups = kernel->nvptx.ignores_groups,
         .shares_rows = kernel->nvptx.shares_rows,
+        .is_trivial = kernel->nvptx.is_brief && ls_has_few_items(launch),
         .arguments = kernel->nvptx.specializable,
         .argument_count = kernel->nvptx.specializable_count,
         .uses_global_size = kernel->nvptx.global_size_specializable,

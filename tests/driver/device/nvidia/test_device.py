@@ -20,7 +20,7 @@ from support.process import wait_until
 
 class Counters(ctypes.Structure):
     NAMES = "contexts launches graph_launches variant_launches unstaged_copies modules compilations"
-    NAMES += " compilations_with_lines"
+    NAMES += " compilations_with_lines early_compilations_on_other_threads"
     _fields_ = [(name, ctypes.c_int) for name in NAMES.split()]
 
 
@@ -164,6 +164,33 @@ print(COUNTERS.variant_launches, COUNTERS.compilations)
         with tempfile.TemporaryDirectory() as cache:
             runs = [in_child(code, XDG_CACHE_HOME=cache).split() for _ in range(3)]
         self.assertEqual(runs, [["0", "1"], ["1", "1"], ["1", "0"]])
+
+    def test_a_brief_kernel_gets_a_variant_only_for_a_range_that_fills_the_gpu(self):
+        code = """
+gpu = Gpu()
+source = "kernel void peek(global uint *p, uint v) { p[get_global_id(0)] = v; }"
+before, buffer = COUNTERS.modules, gpu.buffer(np.zeros(1, np.uint32))
+peek = cl.Program(gpu.context, source).build().peek
+peek(gpu.queue, (%d,), (32,), buffer, np.uint32(1)).wait()
+print(COUNTERS.modules - before)
+"""
+        for items, want in (64, "1\n"), (8192, "2\n"):
+            with tempfile.TemporaryDirectory() as cache:
+                runs = [in_child(code % items, XDG_CACHE_HOME=cache) for _ in range(2)]
+            self.assertEqual(runs, ["1\n", want])
+
+    def test_the_building_thread_is_the_first_to_use_the_ptx_compiler(self):
+        # Under dlopen, no other thread could open that library.
+        code = """
+gpu = Gpu()
+buffer = gpu.buffer(np.zeros(64, np.uint32))
+for size in 1, 2, 4, 8, 16, 32:
+    gpu.mix(gpu.queue, (64,), (size,), buffer, np.uint32(1)).wait()
+print(COUNTERS.compilations, COUNTERS.early_compilations_on_other_threads)
+"""
+        with tempfile.TemporaryDirectory() as cache:
+            runs = [in_child(code, XDG_CACHE_HOME=cache) for _ in range(2)]
+        self.assertEqual(runs, ["1 0\n", "6 0\n"])
 
     def test_a_program_released_while_its_variant_compiles_leaves_nothing(self):
         code = """

@@ -27,7 +27,7 @@ enum { GPU_COUNT = 2, GPU_MEMORY = 256 << 20, MAX_GRID_X = 1000, MAX_GRID_YZ = 7
 /* Tests read these through ctypes. */
 struct counters {
     int contexts, launches, graph_launches, variant_launches, unstaged_copies, modules,
-        compilations, compilations_with_lines;
+        compilations, compilations_with_lines, early_compilations_on_other_threads;
 };
 EXPORTED extern struct counters cuda_double_counters;
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_FUNCTIONS = 8, INVALID_PTX = 218 };
 
@@ -71,6 +72,10 @@ void run_kernel(const struct cu_node *node)
 int cuLinkCreate_v2(unsigned count, int *options, void **values, cu_link *link)
 {
     require(count > 0 && options[0] == LS_CU_JIT_ERROR_LOG_BUFFER, "a log");
+    if (cuda_double_counters.compilations == 0) {
+        usleep(5000); /* the real one opens a library here */
+        cuda_double_counters.early_compilations_on_other_threads += gettid() != getpid();
+    }
     *link = zeroed(sizeof **link);
     (*link)->log = values[0];
     for (unsigned i = 0; i < count; i++)
