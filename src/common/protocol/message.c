@@ -42,6 +42,8 @@ static void wire_request(struct ls_wire *wire, struct ls_request *request)
         ls_wire_span(wire, &request->inputs[i]);
     ls_wire_string(wire, &request->kernel);
     ls_wire_launch_facts(wire, &request->variant);
+    ls_wire_string(wire, &request->assembler.library);
+    ls_wire_u32(wire, &request->assembler.sm);
 }
 
 void ls_request_encode(const struct ls_request *request, struct ls_bytes *bytes)
@@ -86,6 +88,7 @@ static void wire_reply(struct ls_wire *wire, struct ls_reply *reply)
     }
     ls_wire_portable_part(wire, &reply->binary);
     ls_wire_code_part(wire, &reply->binary);
+    ls_wire_span(wire, &reply->machine_code);
 }
 
 void ls_reply_encode(const struct ls_reply *reply, struct ls_bytes *bytes)

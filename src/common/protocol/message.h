@@ -51,6 +51,7 @@ struct ls_request {
     const uint8_t *input_digest;
     const char *kernel;
     struct ls_launch_facts variant;
+    struct ls_assembler assembler;
 };
 
 /* A dependency is a file that the preprocessor read, or looked for in vain. The reply stays valid
@@ -70,6 +71,8 @@ struct ls_reply {
     struct ls_dependency *dependencies;
     uint32_t dependency_count;
     struct ls_binary binary; /* after success */
+    struct ls_span
+        machine_code; /* what the request's assembler has made of the code, if anything */
 };
 
 /* Encoding appends; check `bytes->failed`. Decoding takes any bytes, borrows from them as a

@@ -26,6 +26,12 @@ struct ls_target {
     uint32_t ptx; /* 83 for PTX 8.3 */
 };
 
+/* The PTX compiler of NVIDIA's driver, and the card to run it for. `sm` is 0 if there is none. */
+struct ls_assembler {
+    const char *library; /* its name ends in the driver's release, and so keys the kernel cache */
+    uint32_t sm;         /* this may be later than the target's */
+};
+
 static inline bool ls_target_equal(const struct ls_target *a, const struct ls_target *b)
 {
     return a->kind == b->kind && a->isa == b->isa && a->processor == b->processor &&

@@ -159,7 +159,8 @@ struct ls_device_ops {
 struct ls_device {
     const struct ls_device_ops *ops;
     struct ls_device_facts facts;
-    struct ls_target target; /* what to ask the compiler for */
+    struct ls_target target;       /* what to ask the compiler for */
+    struct ls_assembler assembler; /* for variants */
 };
 
 /* Gives the devices of one kind and returns their number. They are found on the first call and kept

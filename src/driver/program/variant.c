@@ -180,6 +180,7 @@ static struct ls_request request_for(const struct ls_variant *variant, struct ls
     struct ls_request request = ls_subject_of_set(variant->set);
     request.inputs = ir;
     request.variant = variant->facts;
+    request.assembler = variant->set->module->device->assembler;
     return request;
 }
 

@@ -28,3 +28,4 @@ extern const struct ls_pass ls_nvptx_table_bytes_pass;
 extern const struct ls_pass ls_nvptx_packed_add_pass;
 extern const struct ls_pass ls_nvptx_file_names_pass;
 extern const struct ls_pass ls_nvptx_narrow_stores_pass;
+extern const struct ls_pass ls_nvptx_assemble_pass;

@@ -106,4 +106,5 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     ls_run_pass(c, &ls_nvptx_packed_add_pass);
     ls_run_pass(c, &ls_nvptx_file_names_pass);
     ls_run_pass(c, &ls_nvptx_narrow_stores_pass);
+    ls_run_pass(c, &ls_nvptx_assemble_pass);
 }

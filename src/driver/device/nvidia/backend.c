@@ -116,7 +116,7 @@ static bool set_up(struct ls_gpu *gpu, int ordinal, int cuda_version, struct ls_
     query_facts(gpu);
     const struct ls_device_facts *facts = &gpu->device.facts;
     uint32_t ptx = ptx_version(cuda_version);
-    uint32_t sm = architecture((facts->nvidia.major * 10) + facts->nvidia.minor, ptx);
+    uint32_t card = (facts->nvidia.major * 10) + facts->nvidia.minor, sm = architecture(card, ptx);
     if (sm == 0) {
         ls_fail(absence, CL_DEVICE_NOT_FOUND,
                 "%s has compute capability %u.%u; Lockstep needs 7.0 or later", facts->name,
@@ -127,6 +127,8 @@ static bool set_up(struct ls_gpu *gpu, int ordinal, int cuda_version, struct ls_
     gpu->device.ops = &ops;
     gpu->device.target = (struct ls_target){.kind = LS_TARGET_NVIDIA, .sm = sm, .ptx = ptx};
     gpu->device.target.lines = ls_gpu_lines_wanted();
+    if (ls_cuda_ptx_compiler[0])
+        gpu->device.assembler = (struct ls_assembler){ls_cuda_ptx_compiler, card};
     pthread_mutex_init(&gpu->lock, NULL);
     pthread_mutex_init(&gpu->clock.lock, NULL);
     return true;

@@ -20,6 +20,7 @@ static const char library_name[] = "libcuda.so.1";
 
 struct ls_cuda ls_cu;
 struct ls_cuda_file ls_cuda_file;
+char ls_cuda_ptx_compiler[PATH_MAX];
 
 static unsigned opener; /* the fork generation that started CUDA */
 
@@ -69,6 +70,15 @@ static bool bind_symbols(void *library, struct ls_error *absence)
     return true;
 }
 
+static void find_ptx_compiler(const char *libcuda)
+{
+    const char *name = basename(libcuda), *release = strchr(name, '.');
+    snprintf(ls_cuda_ptx_compiler, PATH_MAX, "%.*slibnvidia-ptxjitcompiler%s",
+             (int)(name - libcuda), libcuda, release ? release : "");
+    if (access(ls_cuda_ptx_compiler, R_OK) != 0)
+        ls_cuda_ptx_compiler[0] = 0;
+}
+
 static void identify_file(void *library)
 {
     Dl_info loaded;
@@ -80,6 +90,7 @@ static void identify_file(void *library)
     ls_cuda_file =
         (struct ls_cuda_file){status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, ""};
     snprintf(ls_cuda_file.name, sizeof ls_cuda_file.name, "%s", basename(path));
+    find_ptx_compiler(path);
 }
 
 static void explain_failed_start(int result, struct ls_error *absence)

@@ -243,6 +243,9 @@ extern struct ls_cuda_file {
     char name[NAME_MAX + 1]; /* with links resolved, so it ends in the release's number */
 } ls_cuda_file;
 
+/* The path of the PTX compiler that lies beside that file and has its release, or "". */
+extern char ls_cuda_ptx_compiler[PATH_MAX];
+
 /* Fails in a child that was forked after ls_cuda_open. */
 int ls_cuda_check_fork(struct ls_error *error);
 

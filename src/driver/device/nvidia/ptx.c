@@ -39,6 +39,16 @@ static int assemble(const struct ls_gpu *gpu, struct ls_span ptx, struct ls_byte
     return ls_cuda_check(result, "compile the program", error);
 }
 
+bool ls_gpu_load_machine_code(struct ls_span code, cu_module *handle)
+{
+    struct ls_bytes aligned = {0};
+    ls_bytes_append(&aligned, code.data, code.size);
+    bool loaded = aligned.size && !aligned.failed &&
+                  ls_cu.ModuleLoadData(handle, aligned.data) == LS_CUDA_SUCCESS;
+    ls_bytes_free(&aligned);
+    return loaded;
+}
+
 int ls_gpu_load_ptx(const struct ls_gpu *gpu, struct ls_span ptx, cu_module *handle,
                     struct ls_error *error)
 {

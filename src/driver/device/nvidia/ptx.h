@@ -10,8 +10,9 @@ struct ls_gpu_code {
     uint32_t items_per_thread, coarsened_dimension; /* as in struct ls_nvptx_traits */
 };
 
-/* These two need the GPU's context. The second finds the `index`th kernel of what the first has
- * loaded. */
+/* These need the GPU's context. The first returns false if there is no code, or it is refused. The
+ * last finds the `index`th kernel of what another has loaded. */
+bool ls_gpu_load_machine_code(struct ls_span code, cu_module *handle);
 int ls_gpu_load_ptx(const struct ls_gpu *gpu, struct ls_span ptx, cu_module *handle,
                     struct ls_error *error);
 int ls_gpu_find_entry(const struct ls_gpu *gpu, cu_module handle, unsigned index,

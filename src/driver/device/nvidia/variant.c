@@ -10,8 +10,9 @@
 
 enum { HOT_ITEMS = 1 << 19 };
 
-/* A launch that loads a variant waits for NVIDIA's PTX compiler, for tens of milliseconds. A short
- * program is spared that altogether, and a long one spends at most a fifth of its time so. */
+/* A launch waits while it loads a variant, and for tens of milliseconds if the compiler's process
+ * could not assemble it. A short program is spared that altogether, and a long one spends at most a
+ * fifth of its time so. */
 enum { DELAY = 100 * LS_MILLISECOND, PAUSE_PER_WAIT = 4 };
 static _Atomic uint64_t next_load; /* by ls_now() */
 
@@ -40,7 +41,9 @@ static int load(struct ls_device *device, struct ls_compiled *compiled, void **c
     ls_gpu_enter(gpu);
     loaded->code.items_per_thread = binary->kernels[0].nvptx.items_per_thread;
     loaded->code.coarsened_dimension = binary->kernels[0].nvptx.coarsened_dimension;
-    int status = ls_gpu_load_ptx(gpu, binary->code, &loaded->handle, error);
+    int status = ls_gpu_load_machine_code(compiled->reply.machine_code, &loaded->handle)
+                     ? CL_SUCCESS
+                     : ls_gpu_load_ptx(gpu, binary->code, &loaded->handle, error);
     if (status == CL_SUCCESS)
         status = ls_gpu_find_entry(gpu, loaded->handle, 0, binary->kernels[0].name,
                                    &loaded->code.function, error);

@@ -2,6 +2,7 @@
 add_library(cuda-double SHARED double/capture.c double/context.c double/module.c double/stream.c
   double/texture.c)
 set_target_properties(cuda-double PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+add_library(assembler-double MODULE double/assembler.c)
 
 ls_add_host_program(at-exit at_exit.c)
 foreach(name device guest svm textures)

@@ -165,6 +165,28 @@ print(COUNTERS.variant_launches, COUNTERS.compilations)
             runs = [in_child(code, XDG_CACHE_HOME=cache).split() for _ in range(3)]
         self.assertEqual(runs, [["0", "1"], ["1", "1"], ["1", "0"]])
 
+    def test_the_compilers_process_assembles_a_variant_if_it_can(self):
+        code = """
+test = Launches()
+test.setUp()
+wait_until(lambda: test.run_gated(20) or COUNTERS.variant_launches > 0)
+print(COUNTERS.compilations)
+"""
+        doubles = Path(os.environ["LD_LIBRARY_PATH"])
+        for release, fault, want in [
+            ("580.1", {}, 1),
+            ("575.2", {}, 2),
+            ("580.1", {"ASSEMBLER_DOUBLE": "fails"}, 2),
+            ("580.1", {"ASSEMBLER_DOUBLE": "is-refused"}, 2),
+        ]:
+            with tempfile.TemporaryDirectory() as folder:
+                libcuda = shutil.copy(doubles / "libcuda.so.1", Path(folder, "libcuda.so.580.1"))
+                Path(folder, "libcuda.so.1").symlink_to(libcuda)
+                assembler = Path(folder, f"libnvidia-ptxjitcompiler.so.{release}")
+                assembler.symlink_to(doubles / "libassembler-double.so")
+                got = in_child(code, XDG_CACHE_HOME=folder, LD_LIBRARY_PATH=folder, **fault)
+            self.assertEqual(int(got), want, (release, fault))
+
     def test_a_brief_kernel_gets_a_variant_only_for_a_range_that_fills_the_gpu(self):
         code = """
 gpu = Gpu()

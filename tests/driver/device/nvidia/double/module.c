@@ -115,6 +115,8 @@ int cuLinkDestroy(cu_link link)
 
 int cuModuleLoadData(cu_module *module, const void *image)
 {
+    if (strstr(image, "--gpu-name=") && !strstr(image, "--gpu-name=sm_90\n"))
+        return INVALID_PTX;
     int result = enter();
     *module = zeroed(sizeof **module);
     struct cu_function *common = &(*module)->common;
