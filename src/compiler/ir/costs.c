@@ -253,6 +253,9 @@ const struct ls_costs ls_default_costs = {
     /* A longer kernel is not bound by memory alone, and its copies would take more registers. */
     .nvptx.max_coarsened_size = 600,
 
+    /* Shorter parts hardly compile faster, and each boundary delays a warp a little. */
+    .nvptx.schedule_size = 400,
+
     /* These bound the time that a search takes on a long chain of arithmetic. */
     .nvptx.offset_search_depth = 8,
     .nvptx.constant_search_depth = 24,

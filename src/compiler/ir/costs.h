@@ -169,6 +169,9 @@ struct ls_nvptx_costs {
     unsigned max_coarsened_narrow_items; /* the same if each access is narrower than a word */
     unsigned max_coarsened_size;         /* the instructions of all of a thread's items */
 
+    /* split-schedules */
+    unsigned schedule_size; /* the instructions after which a block's next store ends a part */
+
     /* How many instructions a search follows from where it starts. */
     unsigned offset_search_depth;   /* in offsets */
     unsigned constant_search_depth; /* in hide-constants */
