@@ -167,3 +167,10 @@ void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, un
         load_all((struct ls_variant **)list.data, list.size / sizeof(struct ls_variant *), threads);
     ls_bytes_free(&list);
 }
+
+void ls_roster_order(struct ls_variant_set *set)
+{
+    for (struct ls_variant *variant = set->first; variant; variant = variant->next)
+        if (variant->is_listed && !variant->code && !variant->pending && !variant->is_given_up)
+            ls_variant_order(variant, variant->heat + 1, true);
+}

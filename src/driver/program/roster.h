@@ -12,3 +12,8 @@ void ls_roster_offer(struct ls_variant *variant);
  * in use yet. This compiles what the cache lacks, on up to `threads` threads, and returns when all
  * is done. */
 void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads);
+
+/* Orders the listed variants that have not been compiled, so that the next build finds them in the
+ * cache. Call it once the set's launches have ended, which a compiler's start would have delayed.
+ */
+void ls_roster_order(struct ls_variant_set *set);

@@ -329,7 +329,7 @@ static bool start_job(struct ls_variant *variant, atomic_uint *slot, uint64_t we
         free(job);
         return false;
     }
-    if (hands_over && variant->policy->remembers)
+    if (hands_over && (weight != 0 || variant->policy->remembers))
         await_change(&variant->handovers, handovers, LONGEST_HANDOVER);
     return true;
 }

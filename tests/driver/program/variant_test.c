@@ -442,6 +442,23 @@ static void a_roster_drops_what_fails_to_compile(void **state)
     destroy(p);
 }
 
+static void a_roster_orders_only_what_it_lacks(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    launch(p, 8, 1, 5);
+    assert_int_equal(orders, 0);
+    ls_roster_order(&p->set);
+    await_compiler(p->set.first);
+    assert_int_equal(orders, 1);
+    p = run_again(p);
+    launch(p, 8, 1, 5);
+    ls_roster_order(&p->set);
+    await_compiler(p->set.first);
+    assert_int_equal(orders, 0);
+    destroy(p);
+}
+
 static bool is_too_late_to_load(bool eager)
 {
     (void)eager;
@@ -701,6 +718,7 @@ int main(void)
         cmocka_unit_test(a_roster_stops_growing_if_each_run_has_another_value),
         cmocka_unit_test(a_roster_drops_what_fails_to_compile),
         cmocka_unit_test(a_roster_keeps_what_an_exiting_process_may_not_load),
+        cmocka_unit_test(a_roster_orders_only_what_it_lacks),
         cmocka_unit_test(a_reply_waits_for_a_thread_that_may_load_it),
         cmocka_unit_test(a_program_may_go_while_its_variant_compiles),
         cmocka_unit_test(a_cached_variant_is_there_at_the_first_launch),

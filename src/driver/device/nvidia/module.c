@@ -94,6 +94,8 @@ int ls_gpu_load(struct ls_device *device, const struct ls_binary *binary, struct
 void ls_gpu_unload(struct ls_module *base)
 {
     struct ls_gpu_module *module = ls_gpu_module_of(base);
+    for (unsigned i = 0; i < base->binary->kernel_count; i++)
+        ls_roster_order(&module->kernels[i].variants);
     ls_gpu_enter(ls_gpu_of(base->device));
     ls_graph_cache_destroy(&module->graphs);
     for (unsigned i = 0; i < base->binary->kernel_count; i++)

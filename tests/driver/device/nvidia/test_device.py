@@ -29,6 +29,15 @@ COUNTERS = Counters.in_dll(DOUBLE, "cuda_double_counters")
 BUSY = ctypes.c_bool.in_dll(DOUBLE, "cuda_double_is_busy")
 
 
+def install_doubles(folder, assembler_release):
+    """Lays out driver 580.1, with the PTX compiler of some release."""
+    doubles = Path(os.environ["LD_LIBRARY_PATH"])
+    libcuda = shutil.copy(doubles / "libcuda.so.1", Path(folder, "libcuda.so.580.1"))
+    Path(folder, "libcuda.so.1").symlink_to(libcuda)
+    assembler = Path(folder, f"libnvidia-ptxjitcompiler.so.{assembler_release}")
+    assembler.symlink_to(doubles / "libassembler-double.so")
+
+
 class Transfers(unittest.TestCase):
     def setUp(self):
         self.gpu = Gpu()
@@ -172,7 +181,6 @@ test.setUp()
 wait_until(lambda: test.run_gated(20) or COUNTERS.variant_launches > 0)
 print(COUNTERS.compilations)
 """
-        doubles = Path(os.environ["LD_LIBRARY_PATH"])
         for release, fault, want in [
             ("580.1", {}, 1),
             ("575.2", {}, 2),
@@ -180,12 +188,27 @@ print(COUNTERS.compilations)
             ("580.1", {"ASSEMBLER_DOUBLE": "is-refused"}, 2),
         ]:
             with tempfile.TemporaryDirectory() as folder:
-                libcuda = shutil.copy(doubles / "libcuda.so.1", Path(folder, "libcuda.so.580.1"))
-                Path(folder, "libcuda.so.1").symlink_to(libcuda)
-                assembler = Path(folder, f"libnvidia-ptxjitcompiler.so.{release}")
-                assembler.symlink_to(doubles / "libassembler-double.so")
+                install_doubles(folder, release)
                 got = in_child(code, XDG_CACHE_HOME=folder, LD_LIBRARY_PATH=folder, **fault)
             self.assertEqual(int(got), want, (release, fault))
+
+    def test_a_released_programs_variant_is_assembled_for_the_next_run(self):
+        code = """
+import subprocess
+test = Launches()
+test.setUp()
+test.run_gated(1)
+del test.gpu
+cache = os.environ["XDG_CACHE_HOME"] + "/lockstep"
+wait_until(lambda: subprocess.call(["grep", "-rqse", "--gpu-name", cache]) == 0)
+"""
+        second = "test = Launches()\ntest.setUp()\ntest.run_gated(1)\n"
+        second += "print(COUNTERS.variant_launches, COUNTERS.compilations)"
+        with tempfile.TemporaryDirectory() as folder:
+            install_doubles(folder, "580.1")
+            paths = {"XDG_CACHE_HOME": folder, "LD_LIBRARY_PATH": folder}
+            in_child(code, **paths)
+            self.assertEqual(in_child(second, ASSEMBLER_DOUBLE="fails", **paths), "1 0\n")
 
     def test_a_brief_kernel_gets_a_variant_only_for_a_range_that_fills_the_gpu(self):
         code = """
