@@ -70,9 +70,8 @@ struct ls_reply {
     bool cacheable; /* false if the source asks for the date or the time */
     struct ls_dependency *dependencies;
     uint32_t dependency_count;
-    struct ls_binary binary; /* after success */
-    struct ls_span
-        machine_code; /* what the request's assembler has made of the code, if anything */
+    struct ls_binary binary;     /* after success */
+    struct ls_span machine_code; /* from the request's assembler; may be empty */
 };
 
 /* Encoding appends; check `bytes->failed`. Decoding takes any bytes, borrows from them as a

@@ -34,6 +34,8 @@ struct ls_nvptx_grid {
 
 enum {
     LS_NVPTX_WARP = 32,
+    LS_NVPTX_SCHEDULERS = 4,       /* in a multiprocessor, from sm_70 on */
+    LS_NVPTX_REGISTERS = 64 << 10, /* likewise */
     LS_NVPTX_MAX_GROUP = 1024,
     LS_NVPTX_MAX_SPECIALIZABLE = 4,
     LS_NVPTX_NARROW_LIMIT = 0x7f000000,

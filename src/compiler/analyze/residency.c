@@ -2,6 +2,7 @@
 #include "compiler/analyze/residency.h"
 
 #include "common/base/checked.h"
+#include "common/protocol/nvptx_abi.h"
 
 enum { UNLIMITED = INT32_MAX };
 
@@ -15,9 +16,9 @@ static unsigned how_many_fit(struct ls_pool pool, uint64_t wanted)
  * one pool would hold five. */
 static unsigned warps_with_registers(uint64_t per_thread)
 {
-    enum { REGISTERS = 64 << 10, SCHEDULERS = 4, WARP = 32, WARP_ROUNDING = 256 };
-    uint64_t per_warp = ls_round_up(ls_max(per_thread, 1) * WARP, WARP_ROUNDING);
-    return SCHEDULERS * (REGISTERS / SCHEDULERS / per_warp);
+    enum { WARP_ROUNDING = 256 };
+    uint64_t per_warp = ls_round_up(ls_max(per_thread, 1) * LS_NVPTX_WARP, WARP_ROUNDING);
+    return LS_NVPTX_SCHEDULERS * (LS_NVPTX_REGISTERS / LS_NVPTX_SCHEDULERS / per_warp);
 }
 
 /* What CUDA reserves for each block is why one block cannot have it all. The manuals give no unit

@@ -68,6 +68,15 @@ struct ls_map ls_with_dependents(ls_values values)
     return found;
 }
 
+unsigned ls_parameter_index(LLVMValueRef parameter)
+{
+    LLVMValueRef function = LLVMGetParamParent(parameter);
+    unsigned index = 0;
+    while (LLVMGetParam(function, index) != parameter)
+        index++;
+    return index;
+}
+
 const char *ls_name(LLVMValueRef value)
 {
     size_t length;

@@ -36,6 +36,7 @@ bool ls_calls(LLVMValueRef value, const char *name);
 bool ls_calls_intrinsic(LLVMValueRef value, const char *prefix);
 
 LLVMValueRef ls_function_of(LLVMValueRef instruction);
+unsigned ls_parameter_index(LLVMValueRef parameter);
 
 /* The address space of a pointer. */
 unsigned ls_space_of(LLVMValueRef pointer);

@@ -21,8 +21,7 @@ static bool is_argument(const struct ls_kernel_description *kernel, LLVMValueRef
 {
     if (!LLVMIsAArgument(value))
         return false;
-    for (*index = 0; LLVMGetParam(LLVMGetParamParent(value), *index) != value;)
-        ++*index;
+    *index = ls_parameter_index(value);
     return kernel->arguments[*index].kind == kind;
 }
 

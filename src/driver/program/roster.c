@@ -24,6 +24,11 @@ static void store(const struct ls_variant_set *set)
     ls_bytes_free(&note);
 }
 
+static bool stays_beside(const struct ls_variant *listed, const struct ls_variant *newcomer)
+{
+    return ls_is_hot_by_items(listed) || !ls_facts_cover(&newcomer->facts, &listed->facts);
+}
+
 /* A variant that is not hot is listed only if nothing in the roster serves its launches. It then
  * replaces those that know values which have changed since, unless they got hot first. */
 void ls_roster_offer(struct ls_variant *variant)
@@ -37,7 +42,7 @@ void ls_roster_offer(struct ls_variant *variant)
             continue;
         if (!ls_is_hot_by_items(variant) && ls_facts_cover(&other->facts, &variant->facts))
             return;
-        bool stays = ls_is_hot_by_items(other) || !ls_facts_cover(&variant->facts, &other->facts);
+        bool stays = stays_beside(other, variant);
         kept += stays;
         with_values += stays && ls_count_values(&other->facts);
     }
@@ -54,8 +59,7 @@ void ls_roster_offer(struct ls_variant *variant)
         return;
     }
     for (struct ls_variant *other = set->first; other; other = other->next)
-        other->is_listed &=
-            ls_is_hot_by_items(other) || !ls_facts_cover(&variant->facts, &other->facts);
+        other->is_listed &= stays_beside(other, variant);
     variant->is_listed = true;
     store(set);
 }

@@ -107,6 +107,14 @@ static void describe_general(struct ls_launch_facts *facts, struct ls_general_ki
     facts->is_flat = kind.is_flat;
 }
 
+static struct ls_variant *find_or_add_general(struct ls_variant_set *set,
+                                              struct ls_general_kind kind)
+{
+    struct ls_launch_facts facts;
+    describe_general(&facts, kind);
+    return ls_variant_find_or_add(set, &facts);
+}
+
 struct ls_variant *ls_find_general_variant(const struct ls_variant_set *set,
                                            struct ls_general_kind kind)
 {
@@ -118,9 +126,7 @@ struct ls_variant *ls_find_general_variant(const struct ls_variant_set *set,
 struct ls_variant *ls_recall_general_variant(struct ls_variant_set *set,
                                              struct ls_general_kind kind)
 {
-    struct ls_launch_facts facts;
-    describe_general(&facts, kind);
-    struct ls_variant *variant = ls_variant_find_or_add(set, &facts);
+    struct ls_variant *variant = find_or_add_general(set, kind);
     if (variant && set->policy->remembers)
         ls_variant_recall(variant);
     return variant;
@@ -143,9 +149,7 @@ const void *ls_prefer_general_variant(struct ls_variant_set *set, struct ls_gene
 
 bool ls_anticipate_general_variant(struct ls_variant_set *set, struct ls_general_kind kind)
 {
-    struct ls_launch_facts facts;
-    describe_general(&facts, kind);
-    struct ls_variant *variant = ls_variant_find_or_add(set, &facts);
+    struct ls_variant *variant = find_or_add_general(set, kind);
     if (!variant || variant->requested)
         return false;
     ls_variant_request(variant, false);
@@ -157,9 +161,7 @@ int ls_require_general_variant(struct ls_variant_set *set, const struct ls_launc
                                struct ls_selection *selection, struct ls_error *error)
 {
     *selection = (struct ls_selection){0};
-    struct ls_launch_facts facts;
-    describe_general(&facts, kind);
-    struct ls_variant *variant = ls_variant_find_or_add(set, &facts);
+    struct ls_variant *variant = find_or_add_general(set, kind);
     if (!variant)
         return CL_OUT_OF_HOST_MEMORY;
     if (ls_variant_has_failed(variant) && hooks->has_fallback(launch))

@@ -11,8 +11,6 @@
 /* These hold from sm_70 on. A multiprocessor's registers are divided among four schedulers, each of
  * which gets whole warps, and a thread gets its registers eight at a time. */
 enum {
-    BLOCK_REGISTERS = 64 << 10,
-    SCHEDULERS = 4,
     REGISTER_GRANULE = 8,
     FEWEST_REGISTERS = 24,
     MOST_REGISTERS = 255,
@@ -23,8 +21,8 @@ static size_t registers_that_fit(const uint32_t block[3])
     double threads = (double)block[0] * block[1] * block[2];
     if (threads == 0 || threads > LS_NVPTX_MAX_GROUP)
         return MOST_REGISTERS;
-    size_t each =
-        BLOCK_REGISTERS / ls_round_up((size_t)threads, (size_t)SCHEDULERS * LS_NVPTX_WARP);
+    size_t each = LS_NVPTX_REGISTERS /
+                  ls_round_up((size_t)threads, (size_t)LS_NVPTX_SCHEDULERS * LS_NVPTX_WARP);
     return ls_min(each - (each % REGISTER_GRANULE), MOST_REGISTERS);
 }
 

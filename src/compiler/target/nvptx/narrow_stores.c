@@ -9,6 +9,7 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/ir/pass.h"
+#include "compiler/target/nvptx/rewrite_ptx.h"
 
 /* Returns 0 for an operand that is not one of LLVM's registers. */
 static unsigned width_of(const char *operand)
@@ -45,25 +46,19 @@ static void append_store(struct ls_bytes *text, const char *line)
         ls_bytes_append(text, line, strlen(line));
 }
 
+static const char *rewrite_store(struct ls_bytes *text, const char *at)
+{
+    const char *store = at + strlen("\n\t"), *end = store + strcspn(store, ";\n");
+    ls_bytes_append(text, at, store - at);
+    if (*end != ';') /* only inline PTX can go on in the next line, and it stays as it is */
+        return store;
+    append_store(text, ls_format("%.*s", (int)(end + 1 - store), store));
+    return end + 1;
+}
+
 static void truncate_before_stores(struct ls_compilation *c)
 {
-    static const char start[] = "\n\tst.";
-    struct ls_span code = c->reply.binary.code;
-    const char *rest = code.data, *end = code.data + code.size;
-    struct ls_bytes text = {0};
-    for (const char *at; (at = memmem(rest, end - rest, start, strlen(start)));) {
-        at += strlen("\n\t");
-        ls_bytes_append(&text, rest, at - rest);
-        rest = at + strcspn(at, ";\n");
-        if (*rest == ';')
-            append_store(&text, ls_format("%.*s", (int)(++rest - at), at));
-        else /* only inline PTX can go on in the next line, and it stays as it is */
-            ls_bytes_append(&text, at, rest - at);
-    }
-    ls_bytes_append(&text, rest, end - rest);
-    if (text.failed)
-        ls_build_error(c, NULL, "there is no memory for the PTX");
-    c->reply.binary.code = ls_bytes_span(&text);
+    ls_rewrite_ptx(c, "\n\tst.", rewrite_store);
 }
 
 LS_DEFINE_PASS(ls_nvptx_narrow_stores_pass, .name = "narrow-stores", .targets = LS_FOR_NVIDIA,

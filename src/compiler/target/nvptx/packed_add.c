@@ -7,33 +7,29 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/ir/pass.h"
+#include "compiler/target/nvptx/rewrite_ptx.h"
+
+static const char *split_add(struct ls_bytes *text, const char *at)
+{
+    const char *line = ls_format("%.*s", (int)strcspn(at, "\n"), at);
+    char sum[32], a[32], b[32];
+    int length = 0;
+    sscanf(line, " add.s16x2 %31[^,], %31[^,], %31[^;];%n", sum, a, b, &length);
+    ls_bytes_append(text, at, 1);
+    if (length == 0) /* only inline PTX can fail to match, and it stays as it is */
+        return at + 1;
+    ls_bytes_printf(text,
+                    "{ .reg .b16 %%a<2>, %%b<2>; "
+                    "mov.b32 {%%a0, %%a1}, %s; mov.b32 {%%b0, %%b1}, %s; "
+                    "add.s16 %%a0, %%a0, %%b0; add.s16 %%a1, %%a1, %%b1; "
+                    "mov.b32 %s, {%%a0, %%a1}; }",
+                    a, b, sum);
+    return at + length;
+}
 
 static void split_packed_adds(struct ls_compilation *c)
 {
-    static const char opcode[] = "\tadd.s16x2 \t";
-    struct ls_span code = c->reply.binary.code;
-    const char *rest = code.data, *end = code.data + code.size;
-    struct ls_bytes text = {0};
-    for (const char *at; (at = memmem(rest, end - rest, opcode, strlen(opcode)));) {
-        const char *line = ls_format("%.*s", (int)strcspn(at, "\n"), at);
-        char sum[32], a[32], b[32];
-        int length = 0;
-        sscanf(line, " add.s16x2 %31[^,], %31[^,], %31[^;];%n", sum, a, b, &length);
-        /* Only inline PTX can fail to match, and it stays as it is. */
-        ls_bytes_append(&text, rest, at + 1 - rest);
-        rest = at + (length > 0 ? length : 1);
-        if (length > 0)
-            ls_bytes_printf(&text,
-                            "{ .reg .b16 %%a<2>, %%b<2>; "
-                            "mov.b32 {%%a0, %%a1}, %s; mov.b32 {%%b0, %%b1}, %s; "
-                            "add.s16 %%a0, %%a0, %%b0; add.s16 %%a1, %%a1, %%b1; "
-                            "mov.b32 %s, {%%a0, %%a1}; }",
-                            a, b, sum);
-    }
-    ls_bytes_append(&text, rest, end - rest);
-    if (text.failed)
-        ls_build_error(c, NULL, "there is no memory for the PTX");
-    c->reply.binary.code = ls_bytes_span(&text);
+    ls_rewrite_ptx(c, "\tadd.s16x2 \t", split_add);
 }
 
 LS_DEFINE_PASS(ls_nvptx_packed_add_pass, .name = "packed-add", .targets = LS_FOR_NVIDIA,

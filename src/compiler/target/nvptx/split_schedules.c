@@ -1,7 +1,7 @@
 /* The time that NVIDIA's compiler takes to schedule a block grows with the square of its length.
  * This pass divides a long block with an instruction that nothing moves across, and that triggers
  * none of the performance monitor's events. It does so after a store, which later loads could not
- * pass anyway. A variant is left whole, since it may know better and no build waits for it. */
+ * pass anyway. A variant is left whole, since it may know better and is seldom waited for. */
 #include "compiler/ir/pass.h"
 #include "compiler/target/nvptx/nvvm.h"
 

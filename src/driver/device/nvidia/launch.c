@@ -77,11 +77,10 @@ static void choose_any_block(const struct ls_launch *launch, size_t block[3])
  * may be too few for the multiprocessors. */
 static bool suits_gpu(const struct ls_launch *launch)
 {
-    enum { SCHEDULERS = 4 }; /* in a multiprocessor */
     const size_t *local = launch->range.local;
     uint64_t size = local[0] * local[1] * local[2], groups = ls_count_items(&launch->range) / size;
     uint64_t units = launch->module->device->facts.compute_units;
-    return size <= LS_NVPTX_WARP ? size == LS_NVPTX_WARP || groups <= SCHEDULERS * units
+    return size <= LS_NVPTX_WARP ? size == LS_NVPTX_WARP || groups <= LS_NVPTX_SCHEDULERS * units
                                  : groups >= units;
 }
 

@@ -60,10 +60,8 @@ bool ls_is_mapped_in_block(const struct ls_emitter *e, LLVMValueRef value)
 LLVMValueRef ls_mapped_value(struct ls_emitter *e, LLVMValueRef value)
 {
     if (LLVMIsAArgument(value)) {
-        unsigned i = 0;
-        while (LLVMGetParam(e->plan->function, i) != value)
-            i++;
-        return ls_receive_value(&e->s, LLVMGetParam(e->s.function, i), ls_mapped_type(e, value));
+        LLVMValueRef passed = LLVMGetParam(e->s.function, ls_parameter_index(value));
+        return ls_receive_value(&e->s, passed, ls_mapped_type(e, value));
     }
     if (!LLVMIsAInstruction(value))
         return value;

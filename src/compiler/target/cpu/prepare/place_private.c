@@ -74,9 +74,7 @@ static void add_sources(struct uses *uses, LLVMValueRef call, LLVMValueRef argum
 static void add_arguments(struct uses *uses, LLVMValueRef parameter)
 {
     LLVMValueRef callee = LLVMGetParamParent(parameter);
-    unsigned index = 0;
-    while (LLVMGetParam(callee, index) != parameter)
-        index++;
+    unsigned index = ls_parameter_index(parameter);
     for (LLVMUseRef use = LLVMGetFirstUse(callee); use; use = LLVMGetNextUse(use))
         add_sources(uses, LLVMGetUser(use), LLVMGetOperand(LLVMGetUser(use), index));
 }

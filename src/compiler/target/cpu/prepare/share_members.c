@@ -84,9 +84,7 @@ static bool note_use(struct search *s, LLVMValueRef user, LLVMValueRef pointer, 
 static bool gets_only_the_variable(const struct search *s, LLVMValueRef parameter)
 {
     LLVMValueRef callee = LLVMGetParamParent(parameter);
-    unsigned index = 0;
-    while (LLVMGetParam(callee, index) != parameter)
-        index++;
+    unsigned index = ls_parameter_index(parameter);
     for (LLVMUseRef use = LLVMGetFirstUse(callee); use; use = LLVMGetNextUse(use))
         if (!ls_map_get(&s->offsets, LLVMGetOperand(LLVMGetUser(use), index)))
             return false;
