@@ -31,6 +31,12 @@ static inline bool ls_is_sum(LLVMValueRef value)
     return ls_opcode(value) == LLVMAdd || (ls_opcode(value) == LLVMOr && LLVMGetIsDisjoint(value));
 }
 
+/* `value` must have a use. */
+static inline bool ls_is_used_once(LLVMValueRef value)
+{
+    return !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
 /* The number of the operands that carry data, which leaves out a call's callee. */
 unsigned ls_operand_count(LLVMValueRef instruction);
 

@@ -253,6 +253,9 @@ const struct ls_costs ls_default_costs = {
     /* A longer kernel is not bound by memory alone, and its copies would take more registers. */
     .nvptx.max_coarsened_size = 600,
 
+    /* A shorter block says too little about the loop or the kernel around it. */
+    .nvptx.min_pipe_imbalance = 24,
+
     /* Shorter parts hardly compile faster, and each boundary delays a warp a little. */
     .nvptx.schedule_size = 400,
 

@@ -169,6 +169,10 @@ struct ls_nvptx_costs {
     unsigned max_coarsened_narrow_items; /* the same if each access is narrower than a word */
     unsigned max_coarsened_size;         /* the instructions of all of a thread's items */
 
+    /* balance-pipes */
+    unsigned
+        min_pipe_imbalance; /* the instructions by which the integer pipe must lead in a block */
+
     /* split-schedules */
     unsigned schedule_size; /* the instructions after which a block's next store ends a part */
 

@@ -64,17 +64,12 @@ static LLVMValueRef product_in(LLVMValueRef sum, unsigned operand)
     return fits ? product : NULL;
 }
 
-static bool is_used_once(LLVMValueRef value)
-{
-    return !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 static void contract(LLVMBuilderRef b, LLVMValueRef sum)
 {
     LLVMValueRef left = product_in(sum, 0), right = product_in(sum, 1);
     if (!left && !right)
         return;
-    unsigned side = !left || (right && !is_used_once(left) && is_used_once(right));
+    unsigned side = !left || (right && !ls_is_used_once(left) && ls_is_used_once(right));
     LLVMValueRef product = side ? right : left;
     LLVMValueRef operands[] = {LLVMGetOperand(product, 0), LLVMGetOperand(product, 1),
                                LLVMGetOperand(sum, !side)};

@@ -7,9 +7,8 @@
 #include "compiler/analysis/instruction.h"
 #include "compiler/ir/calls.h"
 #include "compiler/ir/pass.h"
-#include "compiler/target/nvptx/nvvm.h"
+#include "compiler/target/nvptx/opaque_zero.h"
 
-#include <stddef.h>
 #include <string.h>
 
 struct search {
@@ -80,30 +79,6 @@ static bool is_unknown(struct search *search, LLVMValueRef value, unsigned depth
     return *result;
 }
 
-static LLVMValueRef load_zero(struct ls_compilation *c, LLVMValueRef entry)
-{
-    ls_remove_attribute(entry, LLVMCountParams(entry), "readnone");
-    ls_build_at_entry(c->builder, entry);
-    LLVMValueRef address =
-        ls_build_offset(c->builder, LLVMGetLastParam(entry), offsetof(struct ls_nvptx_grid, zero));
-    return LLVMBuildLoad2(c->builder, LLVMInt32TypeInContext(c->context), address, "zero");
-}
-
-/* A callee cannot see the launch's parameters, so it reads a variable that the host could set. */
-static LLVMValueRef load_zero_in_callee(struct ls_compilation *c, LLVMValueRef callee)
-{
-    static const char name[] = LS_RESERVED_PREFIX "zero";
-    LLVMTypeRef i32 = LLVMInt32TypeInContext(c->context);
-    LLVMValueRef variable = LLVMGetNamedGlobal(c->module, name);
-    if (!variable) {
-        variable = LLVMAddGlobalInAddressSpace(c->module, i32, name, LS_NVPTX_CONSTANT_BANK);
-        LLVMSetInitializer(variable, LLVMConstNull(i32));
-        LLVMSetExternallyInitialized(variable, true);
-    }
-    ls_build_at_entry(c->builder, callee);
-    return LLVMBuildLoad2(c->builder, i32, variable, "zero");
-}
-
 /* A division multiplies by an approximate reciprocal, so its dividend may be known. */
 static void hide_in(struct ls_compilation *c, LLVMValueRef function)
 {
@@ -121,7 +96,7 @@ static void hide_in(struct ls_compilation *c, LLVMValueRef function)
         if (is_unknown(&search, operand, 0))
             continue;
         if (!zero)
-            zero = search.in_entry ? load_zero(c, function) : load_zero_in_callee(c, function);
+            zero = ls_load_opaque_zero(c, function);
         ls_build_before(b, call);
         LLVMValueRef bits = LLVMBuildBitCast(b, operand, LLVMTypeOf(zero), "");
         LLVMSetOperand(

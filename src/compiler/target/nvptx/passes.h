@@ -24,6 +24,7 @@ extern const struct ls_pass ls_nvptx_spaces_pass;
 extern const struct ls_pass ls_nvptx_rename_pass;
 extern const struct ls_pass ls_nvptx_offsets_pass;
 extern const struct ls_pass ls_nvptx_hide_constants_pass;
+extern const struct ls_pass ls_nvptx_balance_pipes_pass;
 extern const struct ls_pass ls_nvptx_split_schedules_pass;
 extern const struct ls_pass ls_nvptx_table_bytes_pass;
 extern const struct ls_pass ls_nvptx_packed_add_pass;

@@ -101,6 +101,7 @@ void ls_compile_for_nvptx(struct ls_compilation *c)
     ls_run_pass(c, &ls_nvptx_optimize_pass);
     ls_run_pass(c, &ls_nvptx_offsets_pass);
     ls_run_pass(c, &ls_nvptx_hide_constants_pass);
+    ls_run_pass(c, &ls_nvptx_balance_pipes_pass);
     ls_run_pass(c, &ls_nvptx_split_schedules_pass);
     ls_run_pass(c, &ls_nvptx_table_bytes_pass);
     ls_run_pass(c, &ls_emit_pass);
