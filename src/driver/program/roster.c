@@ -61,7 +61,17 @@ void ls_roster_offer(struct ls_variant *variant)
     for (struct ls_variant *other = set->first; other; other = other->next)
         other->is_listed &= stays_beside(other, variant);
     variant->is_listed = true;
-    store(set);
+    variant->set->has_unsaved_roster = true;
+}
+
+void ls_roster_save(struct ls_variant_set *set)
+{
+    if (!set->has_unsaved_roster)
+        return;
+    pthread_mutex_lock(&set->lock);
+    if (atomic_exchange(&set->has_unsaved_roster, false))
+        store(set);
+    pthread_mutex_unlock(&set->lock);
 }
 
 /* Adds a record for each entry, and appends it to `list`. */

@@ -8,6 +8,10 @@
 /* Lists the variant if it is worth a place. The caller holds the set's lock. */
 void ls_roster_offer(struct ls_variant *variant);
 
+/* Writes the note if the list has changed. That takes longer than many launches, so call it while
+ * the device is at work. */
+void ls_roster_save(struct ls_variant_set *set);
+
 /* Loads the listed variants of `count` sets, which lie `stride` bytes apart. The sets must not be
  * in use yet. This compiles what the cache lacks, on up to `threads` threads, and returns when all
  * is done. */

@@ -80,6 +80,7 @@ struct ls_variant_set {
     pthread_mutex_t lock;
     uint64_t first_launch; /* by ls_now(), or 0 */
     unsigned value_requests;
+    atomic_bool has_unsaved_roster;
     struct ls_value_history {
         uint64_t value;
         uint64_t items; /* in the launches that have had it since it last changed */

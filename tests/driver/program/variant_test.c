@@ -230,6 +230,7 @@ static struct ls_variant *launch(struct program *p, uint32_t group, size_t items
     struct ls_selection selection;
     struct ls_error error;
     assert_int_equal(ls_select_variant(&p->set, &query, &selection, &error), CL_SUCCESS);
+    ls_roster_save(&p->set);
     assert_false(selection.waited);
     return selection.variant;
 }

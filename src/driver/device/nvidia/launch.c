@@ -6,6 +6,7 @@
 #include "common/protocol/printf.h"
 #include "driver/device/launch.h"
 #include "driver/device/nvidia/variant.h"
+#include "driver/program/roster.h"
 
 #include <CL/cl.h>
 #include <string.h>
@@ -288,4 +289,13 @@ unsigned ls_issue_batch(struct ls_inflight *inflight, const struct ls_submission
     set->failed = fill_graph(graph, first, &plan) != LS_CUDA_SUCCESS ||
                   ls_cu.GraphLaunch(graph->exec, inflight->stream) != LS_CUDA_SUCCESS;
     return set->failed ? 0 : LS_GPU_BATCH;
+}
+
+void ls_note_issued(const struct ls_submission *first, unsigned count)
+{
+    for (const struct ls_submission *at = first; count > 0; count--, at = at->next) {
+        const struct ls_launch *launch = &at->work->launch;
+        if (!at->cancelled && at->work->kind == LS_WORK_LAUNCH)
+            ls_roster_save(&ls_gpu_module_of(launch->module)->kernels[launch->kernel].variants);
+    }
 }

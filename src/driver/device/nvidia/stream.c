@@ -115,6 +115,7 @@ static bool issue(struct ls_gpu_stream *stream)
             stream->bytes_issued = 0;
     }
     ls_inflight_add_fence(inflight, &stream->waiting, count);
+    ls_note_issued(submission, count);
     return true;
 }
 
