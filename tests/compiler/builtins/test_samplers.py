@@ -203,7 +203,8 @@ def test_signed_volume(channel_type, one, normalized):
     at[:, 2] = depth / 3 if normalized else depth
     launch(kernels["readf_3d"], (POINTS,), None, image, sampler, at, np.int32(0), got)
     want = np.interp(depth, np.arange(5) - 0.5, [0, -1, 1, -1, 0])
-    check(f"{channel_type} between slices", abs(got[:, 0] - want) < 1e-4, got=got[:, 0], want=want)
+    got = got[:, 0] / (one if channel_type == "FLOAT" else 1)
+    check(f"{channel_type} between slices", abs(got - want) < 1e-4, got=got, want=want)
 
 
 def test_back_and_forth(size, order, steps):
@@ -238,4 +239,5 @@ test_lowest_signed_byte()
 for normalized in False, True:
     test_signed_volume("SNORM_INT16", 32767, normalized)
     test_signed_volume("HALF_FLOAT", 1, normalized)
+    test_signed_volume("FLOAT", 3e38, normalized)
 finish()

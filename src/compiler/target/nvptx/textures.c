@@ -118,15 +118,20 @@ static LLVMValueRef build_fetch(const struct ls_compilation *c, const struct ls_
     return channels;
 }
 
+/* The difference of the two could overflow, so each is weighted on its own. */
 static LLVMValueRef build_mix(const struct ls_compilation *c, LLVMValueRef near, LLVMValueRef far,
                               LLVMValueRef share)
 {
+    LLVMBuilderRef b = c->builder;
     LLVMTypeRef type = LLVMTypeOf(near);
-    LLVMValueRef shares = LLVMGetPoison(type);
-    for (int i = 0; i < CHANNELS; i++)
-        shares = LLVMBuildInsertElement(c->builder, shares, share, number(c, i), "");
-    LLVMValueRef operands[] = {LLVMBuildFSub(c->builder, far, near, ""), shares, near};
-    return ls_build_intrinsic(c->builder, "llvm.fma", &type, 1, operands);
+    LLVMValueRef shares = LLVMGetPoison(type), rests = shares;
+    LLVMValueRef rest = LLVMBuildFSub(b, real(c, 1), share, "");
+    for (int i = 0; i < CHANNELS; i++) {
+        shares = LLVMBuildInsertElement(b, shares, share, number(c, i), "");
+        rests = LLVMBuildInsertElement(b, rests, rest, number(c, i), "");
+    }
+    LLVMValueRef operands[] = {shares, far, LLVMBuildFMul(b, rests, near, "")};
+    return ls_build_intrinsic(b, "llvm.fma", &type, 1, operands);
 }
 
 /* The sampler is part of the condition so that a declared one which does not filter removes it. */
@@ -160,7 +165,8 @@ static LLVMValueRef build_volume_fetch(const struct ls_compilation *c,
     LLVMBasicBlockRef first = LLVMGetInsertBlock(b), next = LLVMGetNextBasicBlock(first);
     LLVMBasicBlockRef second = LLVMInsertBasicBlockInContext(c->context, next, "slice");
     LLVMBasicBlockRef end = LLVMInsertBasicBlockInContext(c->context, next, "");
-    LLVMBuildCondBr(b, mixes, second, end);
+    LLVMValueRef is_between = LLVMBuildFCmp(b, LLVMRealONE, position, slice, "");
+    LLVMBuildCondBr(b, LLVMBuildAnd(b, mixes, is_between, ""), second, end);
     LLVMPositionBuilderAtEnd(b, second);
     LLVMValueRef far = build_fetch(c, call, texture, false, LLVMBuildFAdd(b, middle, step, ""));
     LLVMValueRef mixed = build_mix(c, near, far, LLVMBuildFSub(b, position, slice, ""));

@@ -252,12 +252,12 @@ static int create_texture(struct source *source, uint32_t sampler, struct ls_err
 }
 
 /* The hardware's weights have 8 bits. Over three dimensions of signed values, their errors can add
- * up to a little more than the conformance suite allows. It finds that in these three types. */
+ * up to a little more than the conformance suite allows. */
 static float slice_scale(const struct ls_texture_image *image, uint32_t sampler)
 {
     uint32_t type = image->layout.channel_type;
-    if (image->type != CL_MEM_OBJECT_IMAGE3D ||
-        (type != CL_SNORM_INT8 && type != CL_SNORM_INT16 && type != CL_HALF_FLOAT))
+    if (image->type != CL_MEM_OBJECT_IMAGE3D || (type != CL_SNORM_INT8 && type != CL_SNORM_INT16 &&
+                                                 type != CL_HALF_FLOAT && type != CL_FLOAT))
         return 0;
     return sampler & LS_SAMPLER_NORMALIZED ? (float)image->layout.depth : 1;
 }
