@@ -4,6 +4,7 @@
 
 #include "common/base/checked.h"
 #include "common/base/settings.h"
+#include "common/os/clock.h"
 #include "common/os/thread.h"
 #include "driver/program/remember.h"
 
@@ -98,6 +99,7 @@ struct team {
     void (*work)(struct ls_variant *variant);
     struct ls_variant **variants;
     unsigned count;
+    uint64_t deadline; /* by ls_now(); the variants that are left by then are skipped */
     atomic_uint next, done, threads;
 };
 
@@ -110,7 +112,8 @@ static void leave(struct team *team)
 static void take_part(struct team *team)
 {
     for (unsigned i = 0; (i = team->next++) < team->count;) {
-        team->work(team->variants[i]);
+        if (ls_now() < team->deadline)
+            team->work(team->variants[i]);
         if (++team->done == team->count)
             ls_futex_wake(&team->done);
     }
@@ -124,13 +127,13 @@ static void *help(void *team)
 }
 
 static void share_out(void (*work)(struct ls_variant *), struct ls_variant **variants,
-                      unsigned count, unsigned threads)
+                      unsigned count, unsigned threads, uint64_t deadline)
 {
     enum { MAX_THREADS = 8 }; /* each may run a compiler, which takes memory */
     struct team *team = malloc(sizeof *team);
     if (!team)
         return;
-    *team = (struct team){work, variants, count, .threads = 1};
+    *team = (struct team){work, variants, count, deadline, .threads = 1};
     for (unsigned i = 1; i < ls_min(count, ls_min(threads, MAX_THREADS)); i++) {
         team->threads++;
         if (ls_thread_start("lockstep-build", help, team) != 0)
@@ -153,24 +156,47 @@ static void load(struct ls_variant *variant)
     ls_variant_load_pending(variant, true);
 }
 
-static void load_all(struct ls_variant **variants, unsigned count, unsigned threads)
+/* Moves those that the cache lacks to the front, and returns their number. */
+static unsigned recall_all(struct ls_variant **variants, unsigned count)
 {
-    share_out(compile, variants, count, threads);
+    unsigned missing = 0;
+    for (unsigned i = 0; i < count; i++) {
+        struct ls_variant *variant = variants[i];
+        ls_variant_recall(variant);
+        if (!variant->requested) {
+            variants[i] = variants[missing];
+            variants[missing++] = variant;
+        }
+    }
+    return missing;
+}
+
+static void load_all(struct ls_variant **variants, unsigned count, unsigned threads,
+                     _Atomic int64_t *patience)
+{
+    unsigned missing = recall_all(variants, count);
+    int64_t left = *patience;
+    if (missing > 0 && left > 0) {
+        uint64_t start = ls_now();
+        share_out(compile, variants, missing, threads, start + (uint64_t)left);
+        *patience -= (int64_t)(ls_now() - start);
+    }
     unsigned alone = 0;
     while (alone < count && !variants[alone]->policy->may_share_loading())
         load(variants[alone++]);
-    share_out(load, variants + alone, count - alone, threads);
+    share_out(load, variants + alone, count - alone, threads, LS_FOREVER);
 
     /* A compiler that has failed may have taken long to do so, and must not delay every build.
      * A reply that is still pending has not failed: the process may just be too near its end. */
     for (unsigned i = 0; i < count; i++)
-        if (!variants[i]->code && !variants[i]->pending) {
+        if (variants[i]->requested && !variants[i]->code && !variants[i]->pending) {
             variants[i]->is_listed = false;
             store(variants[i]->set);
         }
 }
 
-void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads)
+void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads,
+                    _Atomic int64_t *patience)
 {
     if (ls_setting(LS_SETTING_SPECIALIZE) == LS_SPECIALIZE_NEVER)
         return;
@@ -178,7 +204,8 @@ void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, un
     for (size_t i = 0; i < count; i++)
         recall((struct ls_variant_set *)((char *)sets + (i * stride)), &list);
     if (list.size && !list.failed)
-        load_all((struct ls_variant **)list.data, list.size / sizeof(struct ls_variant *), threads);
+        load_all((struct ls_variant **)list.data, list.size / sizeof(struct ls_variant *), threads,
+                 patience);
     ls_bytes_free(&list);
 }
 

@@ -13,9 +13,10 @@ void ls_roster_offer(struct ls_variant *variant);
 void ls_roster_save(struct ls_variant_set *set);
 
 /* Loads the listed variants of `count` sets, which lie `stride` bytes apart. The sets must not be
- * in use yet. This compiles what the cache lacks, on up to `threads` threads, and returns when all
- * is done. */
-void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads);
+ * in use yet. This compiles what the cache lacks, on up to `threads` threads. It takes the time for
+ * that from `*patience`, in nanoseconds, and starts no compiler once that has run out. */
+void ls_roster_load(struct ls_variant_set *sets, size_t count, size_t stride, unsigned threads,
+                    _Atomic int64_t *patience);
 
 /* Orders the listed variants that have not been compiled, so that the next build finds them in the
  * cache. Call it once the set's launches have ended, which a compiler's start would have delayed.

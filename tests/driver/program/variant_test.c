@@ -360,7 +360,7 @@ static struct program *run_again(struct program *p)
     destroy(p);
     p = create(&by_items);
     loading_is_allowed = false;
-    ls_roster_load(&p->set, 1, 0, 4);
+    ls_roster_load(&p->set, 1, 0, 4, &(_Atomic int64_t){INT64_MAX});
     return p;
 }
 
@@ -436,10 +436,45 @@ static void a_roster_drops_what_fails_to_compile(void **state)
     destroy(p);
     p = create(&by_items);
     compiler_status = CL_BUILD_PROGRAM_FAILURE;
-    ls_roster_load(&p->set, 1, 0, 1);
+    ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
     assert_null(launch(p, 8, 1, 5));
     p = run_again(p);
     assert_int_equal(compilations, 0);
+    destroy(p);
+}
+
+static void a_build_without_patience_loads_only_what_is_cached(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    launch(p, 8, 1, 5);
+    _Atomic int64_t patience = 0;
+    for (unsigned is_cached = 0; is_cached < 2; is_cached++) {
+        destroy(p);
+        p = create(&by_items);
+        cached_alternatives = is_cached;
+        ls_roster_load(&p->set, 1, 0, 1, &patience);
+        assert_int_equal(compilations, 0);
+        assert_int_equal(live_codes, is_cached);
+        assert_int_equal(roster_stores, 0);
+    }
+    destroy(p);
+}
+
+static void only_compiling_uses_up_patience(void **state)
+{
+    (void)state;
+    struct program *p = run_first();
+    launch(p, 8, 1, 5);
+    for (unsigned is_cached = 0; is_cached < 2; is_cached++) {
+        destroy(p);
+        p = create(&by_items);
+        cached_alternatives = is_cached;
+        _Atomic int64_t patience = INT64_MAX;
+        ls_roster_load(&p->set, 1, 0, 1, &patience);
+        assert_int_equal(live_codes, 1);
+        assert_int_equal(patience == INT64_MAX, is_cached);
+    }
     destroy(p);
 }
 
@@ -475,7 +510,7 @@ static void a_roster_keeps_what_an_exiting_process_may_not_load(void **state)
     launch(p, 8, 1, 5);
     destroy(p);
     p = create(&exiting);
-    ls_roster_load(&p->set, 1, 0, 1);
+    ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
     assert_int_equal(live_codes, 0);
     p = run_again(p);
     assert_int_equal(live_codes, 1);
@@ -719,6 +754,8 @@ int main(void)
         cmocka_unit_test(a_roster_stops_growing_if_each_run_has_another_value),
         cmocka_unit_test(a_roster_drops_what_fails_to_compile),
         cmocka_unit_test(a_roster_keeps_what_an_exiting_process_may_not_load),
+        cmocka_unit_test(a_build_without_patience_loads_only_what_is_cached),
+        cmocka_unit_test(only_compiling_uses_up_patience),
         cmocka_unit_test(a_roster_orders_only_what_it_lacks),
         cmocka_unit_test(a_reply_waits_for_a_thread_that_may_load_it),
         cmocka_unit_test(a_program_may_go_while_its_variant_compiles),

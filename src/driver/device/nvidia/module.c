@@ -1,5 +1,6 @@
 #include "driver/device/nvidia/module.h"
 
+#include "common/os/clock.h"
 #include "driver/device/nvidia/host_copy.h"
 #include "driver/device/nvidia/memory.h"
 #include "driver/device/nvidia/variant.h"
@@ -7,6 +8,10 @@
 
 #include <CL/cl.h>
 #include <stdlib.h>
+
+/* For all of a process's builds. It covers one program's variants, which compile side by side.
+ * Those of many programs in a row would cost far more than a short run can gain. */
+static _Atomic int64_t patience = 1500 * (int64_t)LS_MILLISECOND;
 
 static size_t function_attribute(cu_function function, int which)
 {
@@ -86,7 +91,7 @@ int ls_gpu_load(struct ls_device *device, const struct ls_binary *binary, struct
         return code;
     }
     ls_roster_load(&module->kernels[0].variants, binary->kernel_count, sizeof *module->kernels,
-                   ls_host_parallelism());
+                   ls_host_parallelism(), &patience);
     *loaded = &module->base;
     return CL_SUCCESS;
 }
