@@ -27,6 +27,13 @@ void ls_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char 
         LLVMAddCallSiteAttribute(holder, index, attribute);
 }
 
+void ls_mark_as_pure(LLVMValueRef call)
+{
+    ls_add_attribute(call, LLVMAttributeFunctionIndex, "memory", 0);
+    ls_add_attribute(call, LLVMAttributeFunctionIndex, "nounwind", 0);
+    ls_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn", 0);
+}
+
 void ls_add_text_attribute(LLVMValueRef function, const char *key, const char *value)
 {
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,

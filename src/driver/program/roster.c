@@ -145,10 +145,18 @@ static void share_out(void (*work)(struct ls_variant *), struct ls_variant **var
     leave(team);
 }
 
+/* A compiler that has failed may have taken long to do so, and must not delay later builds. */
 static void compile(struct ls_variant *variant)
 {
+    static const struct ls_span failure = {"failure", sizeof "failure"};
+    struct ls_request subject = ls_subject_of_variant(variant);
+    struct ls_bytes note = {0};
     struct ls_error ignored; /* the general code serves */
-    ls_variant_require(variant, &ignored);
+    if (ls_recall_note(&subject, failure, &note))
+        variant->requested = true;
+    else if (ls_variant_require(variant, &ignored) == CL_BUILD_PROGRAM_FAILURE)
+        ls_remember_note(&subject, failure, failure);
+    ls_bytes_free(&note);
 }
 
 static void load(struct ls_variant *variant)
@@ -186,8 +194,8 @@ static void load_all(struct ls_variant **variants, unsigned count, unsigned thre
         load(variants[alone++]);
     share_out(load, variants + alone, count - alone, threads, LS_FOREVER);
 
-    /* A compiler that has failed may have taken long to do so, and must not delay every build.
-     * A reply that is still pending has not failed: the process may just be too near its end. */
+    /* Those that have failed give up their places. A reply that is still pending has not failed:
+     * the process may just be too near its end. */
     for (unsigned i = 0; i < count; i++)
         if (variants[i]->requested && !variants[i]->code && !variants[i]->pending) {
             variants[i]->is_listed = false;

@@ -438,8 +438,15 @@ static void a_roster_drops_what_fails_to_compile(void **state)
     compiler_status = CL_BUILD_PROGRAM_FAILURE;
     ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
     assert_null(launch(p, 8, 1, 5));
-    p = run_again(p);
-    assert_int_equal(compilations, 0);
+    for (int run = 0; run < 3; run++) {
+        unsigned failure_note = stored_choice;
+        destroy(p);
+        p = create(&by_items);
+        stored_choice = failure_note;
+        ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
+        assert_null(launch(p, 8, 1, 5));
+        assert_int_equal(compilations, 0);
+    }
     destroy(p);
 }
 

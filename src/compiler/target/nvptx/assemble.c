@@ -2,7 +2,7 @@
  * the host's process that compiler would hold up a launch, and could not be left running at exit.
  *
  * The functions are those of NVIDIA's "PTX Compiler APIs". NVIDIA promises them only in a static
- * library of its toolkit, so any failure here leaves the PTX for the device to assemble. */
+ * library of its toolkit, so if one is missing or refuses, the device assembles the PTX. */
 #include "compiler/ir/ir.h"
 #include "compiler/ir/pass.h"
 

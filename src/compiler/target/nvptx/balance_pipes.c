@@ -69,7 +69,9 @@ static void move_to_multiplier(LLVMBuilderRef b, LLVMValueRef sum, LLVMValueRef 
                          false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef operands[] = {LLVMGetOperand(sum, 0), one, LLVMGetOperand(sum, 1)};
     ls_build_before(b, sum);
-    ls_replace(sum, LLVMBuildCall2(b, signature, mad, operands, 3, ""));
+    LLVMValueRef call = LLVMBuildCall2(b, signature, mad, operands, 3, "");
+    ls_mark_as_pure(call);
+    ls_replace(sum, call);
 }
 
 static void balance_block(struct ls_compilation *c, LLVMBasicBlockRef block, LLVMValueRef *one)

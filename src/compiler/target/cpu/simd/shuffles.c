@@ -88,9 +88,7 @@ static LLVMValueRef opaque(const struct ls_simd *s, LLVMValueRef value)
     LLVMValueRef nothing = LLVMGetInlineAsm(signature, "", 0, tied, strlen(tied), false, false,
                                             LLVMInlineAsmDialectATT, false);
     LLVMValueRef call = LLVMBuildCall2(s->builder, signature, nothing, &value, 1, "");
-    static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
-    for (unsigned i = 0; i < LS_COUNT(attributes); i++)
-        ls_add_attribute(call, LLVMAttributeFunctionIndex, attributes[i], 0);
+    ls_mark_as_pure(call);
     return call;
 }
 
