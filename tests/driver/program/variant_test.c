@@ -355,12 +355,18 @@ static void a_value_is_known_only_while_it_is_steady(void **state)
     destroy(p);
 }
 
+static void load_roster(struct program *p, unsigned threads)
+{
+    _Atomic int64_t patience = INT64_MAX;
+    ls_roster_load(&p->set, 1, 0, threads, &patience);
+}
+
 static struct program *run_again(struct program *p)
 {
     destroy(p);
     p = create(&by_items);
     loading_is_allowed = false;
-    ls_roster_load(&p->set, 1, 0, 4, &(_Atomic int64_t){INT64_MAX});
+    load_roster(p, 4);
     return p;
 }
 
@@ -436,14 +442,14 @@ static void a_roster_drops_what_fails_to_compile(void **state)
     destroy(p);
     p = create(&by_items);
     compiler_status = CL_BUILD_PROGRAM_FAILURE;
-    ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
+    load_roster(p, 1);
     assert_null(launch(p, 8, 1, 5));
     for (int run = 0; run < 3; run++) {
         unsigned failure_note = stored_choice;
         destroy(p);
         p = create(&by_items);
         stored_choice = failure_note;
-        ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
+        load_roster(p, 1);
         assert_null(launch(p, 8, 1, 5));
         assert_int_equal(compilations, 0);
     }
@@ -517,7 +523,7 @@ static void a_roster_keeps_what_an_exiting_process_may_not_load(void **state)
     launch(p, 8, 1, 5);
     destroy(p);
     p = create(&exiting);
-    ls_roster_load(&p->set, 1, 0, 1, &(_Atomic int64_t){INT64_MAX});
+    load_roster(p, 1);
     assert_int_equal(live_codes, 0);
     p = run_again(p);
     assert_int_equal(live_codes, 1);
