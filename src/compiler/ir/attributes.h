@@ -15,8 +15,8 @@
 LLVMAttributeRef ls_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 void ls_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name,
                       uint64_t value);
-/* Says that a call of inline assembly touches no memory and always returns, so that LLVM may move
- * other code across it. */
+/* Says that a call touches no memory and always returns, so that LLVM may merge, move and delete
+ * it. */
 void ls_mark_as_pure(LLVMValueRef call);
 void ls_add_text_attribute(LLVMValueRef function, const char *key, const char *value);
 /* The value of a function's attribute that is not one of LLVM's own, or NULL if it is absent. */

@@ -456,6 +456,15 @@ static void a_roster_drops_what_fails_to_compile(void **state)
     destroy(p);
 }
 
+static struct program *build_again(struct program *p, bool is_cached, _Atomic int64_t *patience)
+{
+    destroy(p);
+    p = create(&by_items);
+    cached_alternatives = is_cached;
+    ls_roster_load(&p->set, 1, 0, 1, patience);
+    return p;
+}
+
 static void a_build_without_patience_loads_only_what_is_cached(void **state)
 {
     (void)state;
@@ -463,10 +472,7 @@ static void a_build_without_patience_loads_only_what_is_cached(void **state)
     launch(p, 8, 1, 5);
     _Atomic int64_t patience = 0;
     for (unsigned is_cached = 0; is_cached < 2; is_cached++) {
-        destroy(p);
-        p = create(&by_items);
-        cached_alternatives = is_cached;
-        ls_roster_load(&p->set, 1, 0, 1, &patience);
+        p = build_again(p, is_cached, &patience);
         assert_int_equal(compilations, 0);
         assert_int_equal(live_codes, is_cached);
         assert_int_equal(roster_stores, 0);
@@ -480,11 +486,8 @@ static void only_compiling_uses_up_patience(void **state)
     struct program *p = run_first();
     launch(p, 8, 1, 5);
     for (unsigned is_cached = 0; is_cached < 2; is_cached++) {
-        destroy(p);
-        p = create(&by_items);
-        cached_alternatives = is_cached;
         _Atomic int64_t patience = INT64_MAX;
-        ls_roster_load(&p->set, 1, 0, 1, &patience);
+        p = build_again(p, is_cached, &patience);
         assert_int_equal(live_codes, 1);
         assert_int_equal(patience == INT64_MAX, is_cached);
     }

@@ -105,9 +105,7 @@ static LLVMValueRef build_fetch(const struct ls_compilation *c, const struct ls_
                                  call->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? "s32" : "f32");
     LLVMValueRef fetch = ls_build_nvvm(c->builder, name, operands);
     /* A texture does not change during a launch, so reads may be merged, moved and deleted. */
-    ls_add_attribute(fetch, LLVMAttributeFunctionIndex, "memory", 0);
-    ls_add_attribute(fetch, LLVMAttributeFunctionIndex, "nounwind", 0);
-    ls_add_attribute(fetch, LLVMAttributeFunctionIndex, "willreturn", 0);
+    ls_mark_as_pure(fetch);
 
     LLVMValueRef channels =
         LLVMGetPoison(LLVMVectorType(ls_member_type(LLVMTypeOf(fetch), 0), CHANNELS));

@@ -53,8 +53,7 @@ static int side_of(const struct joins *j, unsigned fork, unsigned from, unsigned
     for (int side = 0; side < 2; side++) {
         unsigned next = j->flow->nodes[fork].successors[side];
         LLVMBasicBlockRef block = j->flow->nodes[next].block;
-        bool has_one_entry =
-            block && !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));
+        bool has_one_entry = block && ls_is_used_once(LLVMBasicBlockAsValue(block));
         if (from == fork ? next == join : has_one_entry && dominates(j, next, from))
             return side;
     }
